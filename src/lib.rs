@@ -1,0 +1,19 @@
+//! Cell types and cancer classes from gene-expression matrices, by similarity learning.
+
+// Methods.
+
+// Steps.
+pub mod kernel;
+pub mod preprocess;
+
+// Foundations.
+pub mod context;
+pub mod convergence;
+pub mod error;
+pub mod matrix;
+
+mod linalg;
+
+pub use context::Context;
+pub use error::{Error, Result};
+pub use faer;

@@ -1,0 +1,51 @@
+//! The one door to decompositions, products and SIMD.
+//!
+//! Work is cut into pieces by size alone and partial sums are added in order, so results do not
+//! depend on the number of threads. Large decompositions are the exception.
+
+mod decompose;
+mod product;
+pub(crate) mod simd;
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+pub(crate) use decompose::{Eigen, eigen, eigenvalues, solve_positive};
+pub(crate) use product::{gram, multiply_into, product};
+
+/// `0..len` in pieces of `size`, for threads. Collect the results before combining them.
+pub(crate) fn pieces(len: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
+    (0..len.div_ceil(size)).into_par_iter().map(move |i| i * size..len.min((i + 1) * size))
+}
+
+/// The power of two that brings `magnitude` near 1. Scaling by it is exact.
+pub(crate) fn unit_factor(magnitude: f64) -> f64 {
+    if magnitude > 0.0 { (-magnitude.log2().round()).clamp(-1000.0, 1000.0).exp2() } else { 1.0 }
+}
+
+/// The rows scaled to unit length. Zero rows stay zero.
+pub(crate) fn unit_rows(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    let lengths: Vec<f64> = matrix.row_iter().map(|row| row.norm_l2()).collect();
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| {
+        if lengths[i] > 0.0 { matrix[(i, j)] / lengths[i] } else { 0.0 }
+    })
+}
+
+/// The value that `share` of the values lie below, or 0 if there are none. Reorders them.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+}
+
+/// The position of the first largest value, or 0 if there is none.
+pub(crate) fn arg_max(values: impl IntoIterator<Item = f64>) -> usize {
+    let mut best = (0, f64::NEG_INFINITY);
+    for (position, value) in values.into_iter().enumerate() {
+        if value > best.1 {
+            best = (position, value);
+        }
+    }
+    best.0
+}

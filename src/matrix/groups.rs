@@ -1,0 +1,75 @@
+//! A partition of the samples.
+
+use crate::Result;
+use crate::error::{check_parameter, check_shape};
+
+/// A partition of n samples into m groups, of sizes sₐ.
+///
+/// It stands for the n × m matrix H with Hᵢₐ = 1/√sₐ for sample i in group a, whose columns are
+/// orthonormal. A problem over n × n matrices P is restricted to P = HMHᵀ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Groups {
+    membership: Vec<usize>,
+    sizes: Vec<usize>,
+}
+
+impl Groups {
+    /// Takes each sample's group, a number below n. Unused numbers are closed up, in order.
+    pub fn new(mut membership: Vec<usize>) -> Result<Self> {
+        let n = membership.len();
+        let mut sizes = vec![0; n];
+        for &group in &membership {
+            check_parameter(
+                "a group number",
+                group as f64,
+                group < n,
+                "below the number of samples",
+            )?;
+            sizes[group] += 1;
+        }
+        let mut numbers = Vec::with_capacity(n);
+        sizes.iter().fold(0, |next, &size| {
+            numbers.push(next);
+            next + usize::from(size > 0)
+        });
+        membership.iter_mut().for_each(|group| *group = numbers[*group]);
+        sizes.retain(|&size| size > 0);
+        Ok(Self { membership, sizes })
+    }
+
+    /// Each sample in a group of its own, so that H = I.
+    pub fn singletons(samples: usize) -> Self {
+        Self { membership: (0..samples).collect(), sizes: vec![1; samples] }
+    }
+
+    /// Each sample's group.
+    pub fn membership(&self) -> &[usize] {
+        &self.membership
+    }
+
+    /// Each group's number of samples, never zero.
+    pub fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    /// The number of groups, m.
+    pub fn count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The number of samples, n.
+    pub fn sample_count(&self) -> usize {
+        self.membership.len()
+    }
+
+    /// Gives each sample the value of its group.
+    pub fn expand<T: Copy>(&self, values: &[T]) -> Result<Vec<T>> {
+        check_shape("values, one for each group", self.count(), values.len())?;
+        Ok(self.membership.iter().map(|&group| values[group]).collect())
+    }
+
+    /// Whether H = I.
+    pub(crate) fn is_identity(&self) -> bool {
+        self.membership.iter().enumerate().all(|(sample, &group)| sample == group)
+    }
+}

@@ -1,0 +1,37 @@
+//! Telling cells from the empty droplets of an unfiltered count matrix.
+
+use super::survey::SampleFacts;
+use crate::linalg::{arg_max, quantile};
+
+/// A barcode with this many genes passes for a cell in the usual quality filters.
+const CELL_GENES: f64 = 200.0;
+/// Droplets hold under a tenth of the counts of a good cell.
+const DEPTH_RATIO: f64 = 10.0;
+
+/// The total count below which a barcode is a droplet, if most of them are.
+///
+/// A good cell's depth is the one above which a quarter of all counts lie, which the many droplets
+/// hardly move. The cut is the emptiest stretch of depths between them and such a cell.
+pub(super) fn droplet_depth(samples: &[SampleFacts]) -> Option<f64> {
+    let used = || samples.iter().filter(|sample| sample.total > 0.0);
+    let mut detected: Vec<f64> = used().map(|sample| sample.detected as f64).collect();
+    if quantile(&mut detected, 0.5) >= CELL_GENES || quantile(&mut detected, 1.0) < CELL_GENES {
+        return None;
+    }
+    let mut totals: Vec<f64> = used().map(|sample| sample.total).collect();
+    totals.sort_unstable_by(f64::total_cmp);
+    let mut remaining = totals.iter().sum::<f64>() / 4.0;
+    let good_cell = *totals.iter().rev().find(|&&total| {
+        remaining -= total;
+        remaining <= 0.0
+    })?;
+    let median = totals[totals.len() / 2];
+    if median * DEPTH_RATIO > good_cell {
+        return None;
+    }
+    let (low, high) = (median.max(good_cell / 100.0), good_cell / 5.0);
+    let cut = |step: u8| low * (high / low).powf(f64::from(step) / 32.0);
+    let below = |depth: f64| totals.partition_point(|&total| total < depth) as f64;
+    let emptiest = arg_max((0..=32).map(|step| below(cut(step) / 1.25) - below(cut(step) * 1.25)));
+    Some(cut(emptiest as u8))
+}
