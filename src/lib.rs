@@ -11,6 +11,7 @@ pub mod context;
 pub mod convergence;
 pub mod error;
 pub mod matrix;
+pub mod metrics;
 
 mod linalg;
 
