@@ -1,6 +1,8 @@
 //! Cell types and cancer classes from gene-expression matrices, by similarity learning.
 
 // Methods.
+pub mod markers;
+pub mod simulate;
 
 // Steps.
 pub mod kernel;

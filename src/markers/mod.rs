@@ -1,0 +1,219 @@
+//! The genes that mark each cluster or class.
+//!
+//! Each group is compared with all other labelled samples, gene by gene, on the log scale of
+//! [`Scaling`]. Genes are ranked by the area under the ROC curve,
+//!
+//! ```text
+//! AUC = P(x > y) + ½P(x = y)    for x from the group and y from the others,
+//! ```
+//!
+//! which is computed exactly, from rank sums. Values that agree to 11 digits are ties. There are
+//! no p-values: clusters found in the same data would make them far too small.
+//!
+//! Sparse data stay sparse. Working memory is an eighth of the stored entries, or 256 MB if that
+//! is more, plus 24 bytes for each pair of a group and a gene.
+//!
+//! ```
+//! use simlearn::markers::MarkerSearch;
+//! use simlearn::simulate::Counts;
+//!
+//! let cells = Counts::default().samples(200).genes(300).types(3).generate(0)?;
+//! let labels: Vec<_> = cells.labels().iter().copied().map(Some).collect();
+//! let markers = MarkerSearch::default().top(5).find(cells.matrix(), &labels)?;
+//! let best = markers.of(0)[0];
+//! assert!(best.auc > 0.9 && best.log_fold_change > 1.0);
+//! # Ok::<(), simlearn::Error>(())
+//! ```
+
+mod columns;
+mod ranks;
+
+use std::f64::consts::LOG2_E;
+
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::context::{Context, Stage};
+use crate::error::{check_enough, check_memory, check_parameter, check_shape};
+use crate::matrix::MatrixRef;
+use crate::preprocess::{Scale, Scaling};
+use columns::{Columns, MOST_GROUPS};
+use ranks::GeneSummary;
+
+/// A batch of genes may always hold this many entries, which is 256 MB.
+const AFFORDABLE_ENTRIES: usize = 1 << 25;
+
+/// How one gene differs between a group and the other labelled samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Marker {
+    /// The gene's column.
+    pub gene: usize,
+    /// The chance that a sample of the group has more of the gene than another sample, with ties
+    /// counting half.
+    pub auc: f64,
+    /// Cohen's d: the difference of the means over the pooled standard deviation.
+    pub effect_size: f64,
+    /// The difference of the mean log values: in base 2 for counts and intensities, and in the
+    /// data's own units where they came transformed.
+    pub log_fold_change: f64,
+    /// The group's mean on the log scale.
+    pub mean: f64,
+    /// The share of the group's samples in which the gene is above zero.
+    pub share: f64,
+    /// That share among the other samples.
+    pub share_elsewhere: f64,
+}
+
+/// The settings of a search for marker genes.
+#[derive(Clone, Debug)]
+pub struct MarkerSearch {
+    top: usize,
+    scaling: Scaling,
+    context: Context,
+}
+
+impl Default for MarkerSearch {
+    fn default() -> Self {
+        Self { top: 25, scaling: Scaling::default(), context: Context::default() }
+    }
+}
+
+impl MarkerSearch {
+    /// Sets the most markers listed for a group. The default is 25.
+    #[must_use]
+    pub fn top(mut self, top: usize) -> Self {
+        self.top = top;
+        self
+    }
+
+    /// Sets how the data reach log scale. By default their scale is detected.
+    #[must_use]
+    pub fn scaling(mut self, scaling: Scaling) -> Self {
+        self.scaling = scaling;
+        self
+    }
+
+    /// Sets the context, whose observer sees the progress and can cancel.
+    #[must_use]
+    pub fn context(mut self, context: Context) -> Self {
+        self.context = context;
+        self
+    }
+
+    /// Compares the groups in `labels`, which has a number below 65,536 for each row of `data`,
+    /// or `None` to leave that sample out.
+    pub fn find<'a>(
+        &self,
+        data: impl Into<MatrixRef<'a>>,
+        labels: &[Option<usize>],
+    ) -> Result<Markers> {
+        let (data, cx) = (data.into(), self.context.clone());
+        check_shape("labels, one for each sample", data.nrows(), labels.len())?;
+        check_enough("markers to list", self.top, 1)?;
+        let sizes = group_sizes(labels)?;
+        let numbers = 3.0 * sizes.len() as f64 * data.ncols() as f64;
+        check_memory("the marker table", numbers, "compare fewer groups")?;
+        cx.begin(Stage::Markers)?;
+        let scaled = self.scaling.fit(data, &cx)?;
+        let columns = Columns::new(data, &scaled.scaler, labels);
+        let mut genes = Vec::with_capacity(data.ncols());
+        for batch in columns.batches(AFFORDABLE_ENTRIES) {
+            genes.extend(columns.map(batch, |gene, entries| {
+                let varies = scaled.genes.binary_search(&gene).is_ok();
+                varies.then(|| GeneSummary::of(entries, &sizes))
+            }));
+            cx.progress(Stage::Markers, genes.len(), data.ncols())?;
+        }
+        let samples = sizes.iter().sum();
+        let mut markers =
+            Markers { scale: scaled.scaler.scale(), samples, sizes, genes, top: Vec::new() };
+        markers.top = (0..markers.group_count())
+            .into_par_iter()
+            .map(|group| markers.best(group, self.top))
+            .collect();
+        Ok(markers)
+    }
+}
+
+fn group_sizes(labels: &[Option<usize>]) -> Result<Vec<usize>> {
+    check_enough("labelled samples", labels.iter().flatten().count(), 1)?;
+    let last = labels.iter().flatten().copied().max().unwrap_or(0);
+    check_parameter(
+        "a label",
+        last as f64,
+        last < MOST_GROUPS,
+        format_args!("below {MOST_GROUPS}"),
+    )?;
+    let mut sizes = vec![0; last + 1];
+    labels.iter().flatten().for_each(|&group| sizes[group] += 1);
+    Ok(sizes)
+}
+
+/// Every gene compared in every group, and the best genes of each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Markers {
+    scale: Scale,
+    samples: usize,
+    sizes: Vec<usize>,
+    /// `None` for a constant gene.
+    genes: Vec<Option<GeneSummary>>,
+    top: Vec<Vec<Marker>>,
+}
+
+impl Markers {
+    /// One more than the largest label.
+    pub fn group_count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The number of genes in the data.
+    pub fn gene_count(&self) -> usize {
+        self.genes.len()
+    }
+
+    /// The scale that the data were taken to be on.
+    pub fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    /// The group's genes with an AUC above ½, by falling AUC and then effect size. There are none
+    /// for a group that holds no sample, or every sample.
+    pub fn of(&self, group: usize) -> &[Marker] {
+        self.top.get(group).map_or(&[], Vec::as_slice)
+    }
+
+    /// Any gene in any group. It is `None` for a constant gene, for a group that holds no sample or
+    /// every sample, and out of range.
+    pub fn compare(&self, group: usize, gene: usize) -> Option<Marker> {
+        let summary = self.genes.get(gene)?.as_ref()?;
+        let size = *self.sizes.get(group).filter(|&&size| 0 < size && size < self.samples)?;
+        let tally = summary.groups[group];
+        let (n, inside) = (self.samples as f64, size as f64);
+        let outside = n - inside;
+        let difference = tally.deviation / inside + tally.deviation / outside;
+        // The floor keeps d finite for a gene that is constant on both sides.
+        let within = summary.squares - difference * tally.deviation;
+        let variance = within.max(1e-12 * summary.squares) / (n - 2.0).max(1.0);
+        Some(Marker {
+            gene,
+            auc: (tally.rank_sum - 0.5 * inside * (inside + 1.0)) / (inside * outside),
+            effect_size: if variance > 0.0 { difference / variance.sqrt() } else { 0.0 },
+            log_fold_change: difference * if self.scale == Scale::Counts { LOG2_E } else { 1.0 },
+            mean: summary.mean + tally.deviation / inside,
+            share: tally.expressing as f64 / inside,
+            share_elsewhere: (summary.expressing - tally.expressing) as f64 / outside,
+        })
+    }
+
+    fn best(&self, group: usize, top: usize) -> Vec<Marker> {
+        let mut raised: Vec<Marker> = (0..self.gene_count())
+            .filter_map(|gene| self.compare(group, gene).filter(|marker| marker.auc > 0.5))
+            .collect();
+        raised
+            .sort_by(|a, b| b.auc.total_cmp(&a.auc).then(b.effect_size.total_cmp(&a.effect_size)));
+        raised.truncate(top);
+        raised.shrink_to_fit();
+        raised
+    }
+}
