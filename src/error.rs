@@ -84,6 +84,9 @@ pub enum Error {
         /// The routine.
         what: &'static str,
     },
+    /// A file could not be read or written. The cause is an `io::FileError`.
+    #[error(transparent)]
+    File(Box<dyn std::error::Error + Send + Sync>),
     /// The observer asked to stop.
     #[error("cancelled")]
     Cancelled,

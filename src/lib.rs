@@ -1,5 +1,9 @@
 //! Cell types and cancer classes from gene-expression matrices, by similarity learning.
 
+// Edges.
+#[cfg(feature = "io")]
+pub mod io;
+
 // Methods.
 pub mod markers;
 pub mod simulate;

@@ -1,8 +1,8 @@
 //! Expression matrices, dense or sparse, with samples as rows.
 //!
 //! Every method takes `impl Into<MatrixRef>`: a faer matrix or view of `f64` or `f32`, a
-//! [`SparseMatrix`], a [`SparseRef`] over the caller's own arrays, or a [`Matrix`] from a reader.
-//! Nothing is copied or widened. NaN marks a missing value.
+//! [`DenseMatrix`], a [`SparseMatrix`], a [`SparseRef`] over the caller's own arrays, or a
+//! [`Matrix`] from a reader. Nothing is copied or widened. NaN marks a missing value.
 //!
 //! ```
 //! use simlearn::matrix::{MatrixRef, SparseMatrix};
@@ -13,6 +13,7 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
+mod dense;
 mod groups;
 mod sparse;
 
@@ -22,6 +23,7 @@ use crate::Result;
 use crate::error::check_memory;
 use crate::linalg::simd::vectorised;
 
+pub use dense::DenseMatrix;
 pub use groups::Groups;
 pub use sparse::{SparseMatrix, SparseRef};
 
@@ -30,9 +32,9 @@ pub use sparse::{SparseMatrix, SparseRef};
 #[non_exhaustive]
 pub enum Matrix {
     /// Dense, in double precision.
-    Dense(Mat<f64>),
+    Dense(DenseMatrix<f64>),
     /// Dense, in single precision.
-    Dense32(Mat<f32>),
+    Dense32(DenseMatrix<f32>),
     /// Sparse, in double precision.
     Sparse(SparseMatrix<f64>),
     /// Sparse, in single precision, which holds counts exactly up to 2²⁴.
@@ -104,10 +106,19 @@ macro_rules! conversions {
 }
 
 conversions! {
-    Dense: Mat<f64>, MatRef<'a, f64>;
-    Dense32: Mat<f32>, MatRef<'a, f32>;
+    Dense: DenseMatrix<f64>, MatRef<'a, f64>;
+    Dense32: DenseMatrix<f32>, MatRef<'a, f32>;
     Sparse: SparseMatrix<f64>, SparseRef<'a, f64>;
     Sparse32: SparseMatrix<f32>, SparseRef<'a, f32>;
+}
+
+impl<'a, T> From<&'a Mat<T>> for MatrixRef<'a>
+where
+    MatRef<'a, T>: Into<Self>,
+{
+    fn from(matrix: &'a Mat<T>) -> Self {
+        matrix.as_ref().into()
+    }
 }
 
 impl MatrixRef<'_> {

@@ -1,0 +1,77 @@
+//! The class of each sample.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Note;
+
+/// Each sample's class, where it is known.
+///
+/// ```
+/// let labels = simlearn::io::Labels::from_names(["T", "B ", "NA", "T"]);
+/// assert_eq!(labels.classes(), ["B", "T"]);
+/// assert_eq!(labels.codes(), [Some(1), Some(0), None, Some(1)]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    classes: Vec<String>,
+    codes: Vec<Option<usize>>,
+    pub(super) notes: Vec<Note>,
+}
+
+impl Labels {
+    /// Takes each sample's class by name. Spaces around a name do not count, and an empty name,
+    /// `NA` or another usual spelling of a missing value leaves the class unknown.
+    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut first_seen = HashMap::new();
+        let codes: Vec<Option<usize>> = (names.into_iter().map(str::trim))
+            .map(|name| {
+                let next = first_seen.len();
+                (!is_missing(name)).then(|| *first_seen.entry(name).or_insert(next))
+            })
+            .collect();
+        let mut sorted: Vec<(&str, usize)> = first_seen.into_iter().collect();
+        sorted.sort_by_key(|&(name, _)| natural_order(name));
+        let mut rank = vec![0; sorted.len()];
+        sorted.iter().enumerate().for_each(|(place, &(_, code))| rank[code] = place);
+        let classes: Vec<String> = sorted.into_iter().map(|(name, _)| name.to_owned()).collect();
+        let codes = codes.into_iter().map(|code| code.map(|code| rank[code])).collect();
+        Self { notes: alike(&classes), classes, codes }
+    }
+
+    /// The names of the classes that occur, in order: `c2` comes before `c10`.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// Each sample's class, as a position in [`classes`](Self::classes).
+    pub fn codes(&self) -> &[Option<usize>] {
+        &self.codes
+    }
+
+    /// Names that found no match, and classes that look alike.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+}
+
+/// Whether a field is how R, pandas, a database or a spreadsheet writes "no value".
+pub(super) fn is_missing(field: &str) -> bool {
+    ["", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"]
+        .iter()
+        .any(|spelling| field.eq_ignore_ascii_case(spelling))
+}
+
+/// By the text, then by the number that ends it.
+fn natural_order(name: &str) -> (&str, usize, &str) {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    (stem, name.len(), name)
+}
+
+fn alike(classes: &[String]) -> Vec<Note> {
+    let mut families: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for class in classes {
+        let plain = class.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+        families.entry(plain).or_default().push(class.clone());
+    }
+    families.into_values().filter(|family| family.len() > 1).map(Note::AlikeClasses).collect()
+}
