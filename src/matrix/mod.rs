@@ -112,6 +112,16 @@ conversions! {
     Sparse32: SparseMatrix<f32>, SparseRef<'a, f32>;
 }
 
+/// Copies the values into row-major order.
+impl<T: Copy> From<Mat<T>> for Matrix
+where
+    DenseMatrix<T>: Into<Self>,
+{
+    fn from(matrix: Mat<T>) -> Self {
+        DenseMatrix::from(matrix.as_ref()).into()
+    }
+}
+
 impl<'a, T> From<&'a Mat<T>> for MatrixRef<'a>
 where
     MatRef<'a, T>: Into<Self>,
