@@ -7,6 +7,10 @@
 //! assert_eq!(report.relative_gap(), 0.25);
 //! ```
 
+use crate::Result;
+use crate::context::{Context, Event, Stage};
+use crate::error::{check_non_negative, check_parameter};
+
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -62,4 +66,40 @@ impl Convergence {
 
 pub(crate) fn relative_gap(objective: f64, lower_bound: f64) -> f64 {
     if lower_bound >= objective { 0.0 } else { (objective - lower_bound) / objective.abs() }
+}
+
+/// When a solver stops: at a relative duality gap, or else after a number of iterations.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub(crate) tolerance: f64,
+    pub(crate) max_iterations: usize,
+}
+
+impl Limits {
+    pub(crate) fn check(self) -> Result<()> {
+        check_non_negative("the tolerance", self.tolerance)?;
+        let limit = self.max_iterations;
+        check_parameter("the iteration limit", limit as f64, limit > 0, "at least 1")
+    }
+
+    /// Reports an iteration to the observer, and gives the certificate if it is the last one.
+    pub(crate) fn verdict(
+        self,
+        stage: Stage,
+        iteration: usize,
+        objective: f64,
+        lower_bound: f64,
+        cx: &Context,
+    ) -> Result<Option<Convergence>> {
+        let gap = relative_gap(objective, lower_bound);
+        cx.report(Event::Iteration { stage, iteration, relative_gap: Some(gap) })?;
+        let status = if gap <= self.tolerance {
+            Status::Converged
+        } else if iteration >= self.max_iterations {
+            Status::IterationLimit
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Convergence::new(status, iteration, objective, lower_bound)))
+    }
 }

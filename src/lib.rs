@@ -9,7 +9,10 @@ pub mod markers;
 pub mod simulate;
 
 // Steps.
+pub mod fusion_admm;
+pub mod hull_admm;
 pub mod kernel;
+pub mod kernel_fusion;
 pub mod preprocess;
 
 // Foundations.
@@ -18,6 +21,7 @@ pub mod convergence;
 pub mod error;
 pub mod matrix;
 pub mod metrics;
+pub mod projection;
 
 mod linalg;
 

@@ -1,8 +1,19 @@
 //! Sets of kernels: several measures of how alike the samples are (MPSSC's Step 1).
 
+mod dense;
+mod gaussian;
+mod gaussian_set;
+mod neighbor_penalty;
+mod sinkhorn;
+
 use std::fmt::Debug;
 
 use faer::{Mat, MatRef};
+
+pub use dense::DenseKernels;
+pub use gaussian::GaussianKernels;
+pub use neighbor_penalty::neighbor_penalty;
+pub(crate) use sinkhorn::sinkhorn;
 
 use crate::Result;
 use crate::context::Context;

@@ -4,6 +4,8 @@
 //! depend on the number of threads. Large decompositions are the exception.
 
 mod decompose;
+mod entrywise;
+mod pairwise;
 mod product;
 pub(crate) mod simd;
 
@@ -13,7 +15,12 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 pub(crate) use decompose::{Eigen, eigen, eigenvalues, solve_positive};
+pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
+pub(crate) use pairwise::column_distances;
 pub(crate) use product::{gram, multiply_into, product};
+
+/// The n × n matrices that a solver holds at once, with its problem and a decomposition's scratch.
+pub(crate) const SOLVER_MATRICES: f64 = 16.0;
 
 /// `0..len` in pieces of `size`, for threads. Collect the results before combining them.
 pub(crate) fn pieces(len: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

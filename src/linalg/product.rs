@@ -55,11 +55,7 @@ fn next_side(side: usize) -> usize {
 /// AAᵀ, exactly symmetric, in half the work of a product.
 pub(crate) fn gram(a: MatRef<'_, f64>) -> Mat<f64> {
     let mut out = lower_gram_by_depth(a);
-    for j in 1..out.ncols() {
-        for i in 0..j {
-            out[(i, j)] = out[(j, i)];
-        }
-    }
+    super::mirror_lower(&mut out);
     out
 }
 

@@ -1,0 +1,156 @@
+//! The fusion ADMM as published, with a multiplier for every pair of rows.
+
+use std::sync::Arc;
+
+use faer::{Mat, MatRef, unzip, zip};
+use rayon::prelude::*;
+
+use super::{FusionProblem, FusionSolution, FusionSolver};
+use crate::context::Stage;
+use crate::convergence::Limits;
+use crate::error::check_memory;
+use crate::linalg;
+use crate::linalg::simd::{self, vectorised};
+use crate::projection::{ExactProjection, Projection, project_checked};
+use crate::{Context, Result};
+
+/// ηn.
+const STEP: f64 = 10.0;
+
+/// The fusion ADMM of Park and Zhao (2018). It holds n³/2 numbers, so it serves small problems
+/// and checks [`ReweightedAdmm`](super::ReweightedAdmm).
+///
+/// With Δ taking the difference of every pair of rows, it splits Θ = ΔX and repeats, for η = 10/n,
+///
+/// ```text
+/// X ← fantope(X − [2(X − T) + Δᵀ(γ + η(ΔX − Θ))] / (2 + ηn))
+/// Θ ← each row of ΔX + γ/η, shortened by ω/η
+/// γ ← γ + η(ΔX − Θ)
+/// ```
+///
+/// Θ is never stored: the last two lines cut each row of γ + ηΔX to length ω, and η(ΔX − Θ) is
+/// the last change of γ. By default it stops at a relative duality gap of 10⁻⁴ or after 10,000
+/// iterations.
+#[derive(Clone, Debug)]
+pub struct PairwiseAdmm {
+    limits: Limits,
+    projection: Arc<dyn Projection>,
+}
+
+impl Default for PairwiseAdmm {
+    fn default() -> Self {
+        let limits = Limits { tolerance: 1e-4, max_iterations: 10_000 };
+        Self { limits, projection: Arc::new(ExactProjection) }
+    }
+}
+
+impl PairwiseAdmm {
+    /// Sets the relative duality gap at which to stop.
+    #[must_use]
+    pub fn tolerance(mut self, relative_gap: f64) -> Self {
+        self.limits.tolerance = relative_gap;
+        self
+    }
+
+    /// Sets the iteration limit.
+    #[must_use]
+    pub fn max_iterations(mut self, limit: usize) -> Self {
+        self.limits.max_iterations = limit;
+        self
+    }
+
+    /// Replaces the projection on the Fantope.
+    #[must_use]
+    pub fn projection(mut self, projection: impl Projection + 'static) -> Self {
+        self.projection = Arc::new(projection);
+        self
+    }
+}
+
+impl FusionSolver for PairwiseAdmm {
+    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution> {
+        self.limits.check()?;
+        let mut gamma = Multipliers::zeros(problem)?;
+        cx.begin(Stage::FusionAdmm)?;
+        let (t, m) = (problem.target(), problem.size());
+        let curvature = 2.0 + STEP;
+        let mut x = t.to_owned();
+        let (mut force, mut last_force) = (Mat::<f64>::zeros(m, m), Mat::<f64>::zeros(m, m));
+        let mut bound = 0.0_f64;
+        let mut iteration = 0;
+        loop {
+            iteration += 1;
+            let stepped = zip!(&x, t, &force, &last_force)
+                .map(|unzip!(x, t, now, last)| x - (2.0 * (x - t) + 2.0 * now - last) / curvature);
+            let point = project_checked(&*self.projection, stepped.as_ref(), problem.clusters())?;
+            x.copy_from(point.matrix());
+            gamma.ascend(&x, STEP / problem.sample_count());
+            last_force = std::mem::replace(&mut force, gamma.force());
+
+            let normal = curvature * (stepped - &x);
+            bound = bound.max(problem.lower_bound(force.as_ref(), normal.as_ref(), x.as_ref()));
+            let objective = problem.objective(x.as_ref())?;
+            if objective <= problem.rounding_error() {
+                bound = objective;
+            }
+            if let Some(convergence) =
+                self.limits.verdict(Stage::FusionAdmm, iteration, objective, bound, cx)?
+            {
+                return Ok(FusionSolution::new(point, convergence));
+            }
+        }
+    }
+}
+
+/// γ. Among groups, (ΔX)ₐ_b = q_bXₐ − qₐX_b with weight ωₐ_b/qₐq_b, which keeps ΔᵀΔ = nI − qqᵀ and
+/// so the same step. X is symmetric, so its rows are read as columns.
+struct Multipliers<'a> {
+    /// Column b of matrix a belongs to the pair (a, b), for b < a.
+    pairs: Vec<Mat<f64>>,
+    weights: MatRef<'a, f64>,
+    root_sizes: &'a [f64],
+}
+
+impl<'a> Multipliers<'a> {
+    fn zeros(problem: &'a FusionProblem) -> Result<Self> {
+        let m = problem.size();
+        let advice = "the reweighted fusion ADMM solves the same problem in far less";
+        check_memory("the pairwise fusion ADMM", 0.5 * (m as f64).powi(3), advice)?;
+        let pairs = (0..m).map(|a| Mat::zeros(m, a)).collect();
+        Ok(Self { pairs, weights: problem.weights(), root_sizes: problem.root_sizes() })
+    }
+
+    /// γ ← γ + ηΔX, with each pair's row cut to the length of its weight.
+    fn ascend(&mut self, x: &Mat<f64>, eta: f64) {
+        let (q, weights) = (self.root_sizes, self.weights);
+        self.pairs.par_iter_mut().enumerate().for_each(|(a, pairs)| {
+            vectorised!(for b in 0..a {
+                let gamma = pairs.col_as_slice_mut(b);
+                simd::add_scaled(gamma, eta * q[b], x.col_as_slice(a));
+                simd::add_scaled(gamma, -eta * q[a], x.col_as_slice(b));
+                let length = simd::dot(gamma, gamma).sqrt();
+                let limit = weights[(a, b)] / (q[a] * q[b]);
+                if length > limit {
+                    gamma.iter_mut().for_each(|value| *value *= limit / length);
+                }
+            });
+        });
+    }
+
+    /// Δᵀγ, transposed, which neither the projection nor the bound can tell apart.
+    fn force(&self) -> Mat<f64> {
+        let q = self.root_sizes;
+        let mut force = Mat::zeros(q.len(), q.len());
+        linalg::columns_mut(&mut force).enumerate().for_each(|(a, sum)| {
+            vectorised!({
+                for (b, &q_b) in q.iter().enumerate().take(a) {
+                    simd::add_scaled(sum, q_b, self.pairs[a].col_as_slice(b));
+                }
+                for (b, &q_b) in q.iter().enumerate().skip(a + 1) {
+                    simd::add_scaled(sum, -q_b, self.pairs[b].col_as_slice(a));
+                }
+            });
+        });
+        force
+    }
+}

@@ -1,0 +1,171 @@
+//! What is solved, and the bound that certifies a solution.
+
+use faer::{Mat, MatRef};
+
+use crate::Result;
+use crate::error::{
+    check_count, check_finite, check_memory, check_non_negative, check_parameter, check_shape,
+    check_symmetric,
+};
+use crate::linalg::{self, inner};
+
+/// In ω, rows of T count as at least this far apart, in typical row lengths.
+const DISTANCE_FLOOR: f64 = 1e-3;
+/// The relative error that a projection leaves in a row.
+const ROUNDING: f64 = 1e-14;
+
+/// Minimise ‖X − T‖² + Σ_{a<b} ωₐ_b‖Xₐ/qₐ − X_b/q_b‖ over the Fantope of trace C.
+///
+/// Row a stands for a [group](crate::matrix::Groups) of sₐ = qₐ² samples, and
+/// ωₐ_b = μsₐs_b/‖Tₐ/qₐ − T_b/q_b‖. This is the problem among all n samples, restricted to HXHᵀ.
+/// Without groups every qₐ is 1. The distances in ω have a floor of 10⁻³√(C/n), so that equal rows
+/// get a finite weight.
+#[derive(Clone, Debug)]
+pub struct FusionProblem {
+    target: Mat<f64>,
+    clusters: usize,
+    root_sizes: Vec<f64>,
+    weights: Mat<f64>,
+}
+
+impl FusionProblem {
+    /// Takes T, C and μ, for rows that are single samples.
+    ///
+    /// # Errors
+    ///
+    /// As [`grouped`](Self::grouped).
+    pub fn new(target: MatRef<'_, f64>, clusters: usize, strength: f64) -> Result<Self> {
+        Self::grouped(target, clusters, strength, &vec![1; target.nrows()])
+    }
+
+    /// Takes T = VVᵀ and C from the orthonormal columns V, then μ and the size of each row's group.
+    ///
+    /// # Errors
+    ///
+    /// As [`grouped`](Self::grouped).
+    pub fn from_embedding(
+        embedding: MatRef<'_, f64>,
+        strength: f64,
+        sizes: &[usize],
+    ) -> Result<Self> {
+        check_size(embedding.nrows())?;
+        check_finite("the embedding", embedding)?;
+        Self::grouped(linalg::gram(embedding).as_ref(), embedding.ncols(), strength, sizes)
+    }
+
+    /// Takes T, C, μ and the size of each row's group.
+    ///
+    /// # Errors
+    ///
+    /// Unless T is symmetric and finite, C is from 1 to its size, μ is finite and at least 0, and
+    /// each row has a size of at least 1; or if a solver's matrices would not fit in memory.
+    pub fn grouped(
+        target: MatRef<'_, f64>,
+        clusters: usize,
+        strength: f64,
+        sizes: &[usize],
+    ) -> Result<Self> {
+        let m = target.nrows();
+        check_size(m)?;
+        check_symmetric("the target", target)?;
+        check_count("the number of clusters", clusters, m)?;
+        check_non_negative("the fusion penalty μ", strength)?;
+        check_shape("group sizes, one for each row", m, sizes.len())?;
+        for &size in sizes {
+            check_parameter("a group's size", size as f64, size > 0, "at least 1")?;
+        }
+        let root_sizes = sizes.iter().map(|&size| (size as f64).sqrt()).collect();
+        let target = linalg::symmetric_part(target);
+        let mut problem = Self { target, clusters, root_sizes, weights: Mat::new() };
+        let distances = problem.row_distances(problem.target());
+        let floor = DISTANCE_FLOOR * problem.row_length();
+        problem.weights = Mat::from_fn(m, m, |a, b| {
+            let pairs = if a == b { 0.0 } else { sizes[a] as f64 * sizes[b] as f64 };
+            strength * pairs / distances[(a, b)].max(floor)
+        });
+        Ok(problem)
+    }
+
+    /// T.
+    pub fn target(&self) -> MatRef<'_, f64> {
+        self.target.as_ref()
+    }
+
+    /// C, the trace of X.
+    pub fn clusters(&self) -> usize {
+        self.clusters
+    }
+
+    /// q, the square root of each group's size.
+    pub fn root_sizes(&self) -> &[f64] {
+        &self.root_sizes
+    }
+
+    /// ω, symmetric and with a zero diagonal.
+    pub fn weights(&self) -> MatRef<'_, f64> {
+        self.weights.as_ref()
+    }
+
+    /// The objective at `x`, feasible or not.
+    ///
+    /// # Errors
+    ///
+    /// If `x` differs from T in size.
+    pub fn objective(&self, x: MatRef<'_, f64>) -> Result<f64> {
+        check_shape("rows of X", self.size(), x.nrows())?;
+        check_shape("columns of X", self.size(), x.ncols())?;
+        let penalty = 0.5 * inner(self.weights(), self.row_distances(x).as_ref());
+        Ok((x - self.target()).squared_norm_l2() + penalty)
+    }
+
+    /// The number of rows, m.
+    pub(super) fn size(&self) -> usize {
+        self.root_sizes.len()
+    }
+
+    /// The number of samples, n.
+    pub(super) fn sample_count(&self) -> f64 {
+        self.root_sizes.iter().map(|q| q * q).sum()
+    }
+
+    /// √(C/n), the typical length of a sample's row.
+    pub(super) fn row_length(&self) -> f64 {
+        (self.clusters as f64 / self.sample_count()).sqrt()
+    }
+
+    /// ‖Xₐ/qₐ − X_b/q_b‖ for every pair.
+    pub(super) fn row_distances(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+        let m = self.size();
+        linalg::column_distances(&Mat::from_fn(m, m, |i, a| x[(a, i)] / self.root_sizes[a]))
+    }
+
+    /// A lower bound from a `force` B with ⟨B, X⟩ ≤ penalty(X) for all X, and an N that is `normal`
+    /// to the Fantope at Q, as a projection leaves it.
+    ///
+    /// Every feasible X has ⟨N, X − Q⟩ ≤ 0, so its objective is at least
+    /// ‖X − T‖² + ⟨B, X⟩ + ⟨N, X − Q⟩. Among symmetric matrices that is least at
+    /// X = T − sym(B + N)/2, so the bound needs no decomposition.
+    pub(super) fn lower_bound(
+        &self,
+        force: MatRef<'_, f64>,
+        normal: MatRef<'_, f64>,
+        q: MatRef<'_, f64>,
+    ) -> f64 {
+        let pull = linalg::symmetric_part((force + normal).as_ref());
+        inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2() - inner(normal, q)
+    }
+
+    /// How far rounding alone lifts the objective above its bound. It matters where T is already
+    /// the solution, since no relative gap closes around an objective of zero.
+    pub(super) fn rounding_error(&self) -> f64 {
+        ROUNDING * (self.clusters as f64 + self.weights.sum() * self.row_length())
+    }
+}
+
+fn check_size(rows: usize) -> Result<()> {
+    check_memory(
+        "the fusion-penalty ADMM",
+        linalg::SOLVER_MATRICES * (rows as f64).powi(2),
+        "pool the samples in groups, as the default method does",
+    )
+}

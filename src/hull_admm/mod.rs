@@ -1,0 +1,98 @@
+//! The convex-hull ADMM: a sparse similarity P close to a kernel S (inside MPSSC's Step 2).
+//!
+//! Over P in the [Fantope](crate::projection) of trace C, it solves
+//!
+//! ```text
+//! minimise  c‖P‖² − ⟨S, P⟩ + Σ Lᵢⱼ|Pᵢⱼ|
+//! ```
+//!
+//! With c = 0 this is sparse spectral clustering (Lu et al., 2016), and with L = 0 as well its
+//! solution is the projector on the C leading eigenvectors of S.
+//!
+//! The ADMM gives the penalties to P and the constraint to a copy Q, tied by the multiplier Γ:
+//!
+//! ```text
+//! P ← soft_threshold(S − Γ + ηQ, L) / (2c + η)
+//! Q ← fantope(P + Γ/η)
+//! Γ ← Γ + η(P − Q)
+//! ```
+//!
+//! Q is feasible, so it is the answer, and Γ gives a lower bound that certifies it.
+//!
+//! ```
+//! use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
+//! use simlearn::{Context, faer::Mat};
+//!
+//! // Two blocks of three samples, faintly linked.
+//! let s = Mat::from_fn(6, 6, |i, j| if i / 3 == j / 3 { 0.3 } else { 0.03 });
+//! let l = Mat::full(6, 6, 0.05);
+//! let problem = HullProblem::new(s.as_ref(), 2, 0.1, l.as_ref())?;
+//! let solution = ConvexHullAdmm::default().solve(&problem, None, &Context::default())?;
+//!
+//! assert!(solution.convergence().relative_gap() <= 1e-6);
+//! assert!((solution.matrix()[(0, 1)] - 1.0 / 3.0).abs() < 1e-3);
+//! assert!(solution.matrix()[(0, 5)].abs() < 1e-3);
+//! # Ok::<(), simlearn::Error>(())
+//! ```
+
+mod admm;
+mod problem;
+
+use std::fmt::Debug;
+
+use faer::MatRef;
+
+pub use admm::ConvexHullAdmm;
+pub use problem::HullProblem;
+pub(crate) use problem::check_penalties;
+
+use crate::convergence::Convergence;
+use crate::projection::FantopePoint;
+use crate::{Context, Result};
+
+/// Solves a [`HullProblem`].
+pub trait HullSolver: Debug + Send + Sync {
+    /// Solves `problem`. `previous` is the solution of a nearby problem of the same size, such as
+    /// the last round's, from which the solver may start.
+    fn solve(
+        &self,
+        problem: &HullProblem<'_>,
+        previous: Option<HullSolution>,
+        cx: &Context,
+    ) -> Result<HullSolution>;
+}
+
+/// A feasible P and its certificate.
+#[derive(Clone, Debug)]
+pub struct HullSolution {
+    point: FantopePoint,
+    convergence: Convergence,
+    warm_start: Option<admm::WarmStart>,
+}
+
+impl HullSolution {
+    /// The result of a caller's own solver.
+    pub fn new(point: FantopePoint, convergence: Convergence) -> Self {
+        Self { point, convergence, warm_start: None }
+    }
+
+    /// P.
+    pub fn matrix(&self) -> MatRef<'_, f64> {
+        self.point.matrix()
+    }
+
+    /// P, with its leading eigenvectors.
+    pub fn point(&self) -> &FantopePoint {
+        &self.point
+    }
+
+    /// P, without a copy.
+    pub fn into_point(self) -> FantopePoint {
+        self.point
+    }
+
+    /// The objective, its lower bound, and why the solver stopped.
+    pub fn convergence(&self) -> Convergence {
+        self.convergence
+    }
+}

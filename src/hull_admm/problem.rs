@@ -1,0 +1,113 @@
+//! What is solved, and the bounds that certify a solution.
+
+use faer::{MatRef, unzip, zip};
+
+use crate::Result;
+use crate::error::{
+    check_count, check_entries, check_memory, check_non_negative, check_shape, check_symmetric,
+};
+use crate::linalg::{self, inner};
+
+/// Minimise c‖P‖² − ⟨S, P⟩ + Σ Lᵢⱼ|Pᵢⱼ| over the Fantope of trace C.
+///
+/// The problem among [groups](crate::matrix::Groups) of samples has the same form, with HᵀSH and
+/// HᵀLH for S and L.
+#[derive(Clone, Copy, Debug)]
+pub struct HullProblem<'a> {
+    similarity: MatRef<'a, f64>,
+    clusters: usize,
+    ridge: f64,
+    sparsity: MatRef<'a, f64>,
+}
+
+impl<'a> HullProblem<'a> {
+    /// Takes S, C, c and L.
+    ///
+    /// # Errors
+    ///
+    /// Unless S and L are symmetric, finite and of one size n, C is from 1 to n, and c and L are
+    /// at least 0; or if a solver's matrices would not fit in memory.
+    pub fn new(
+        similarity: MatRef<'a, f64>,
+        clusters: usize,
+        ridge: f64,
+        sparsity: MatRef<'a, f64>,
+    ) -> Result<Self> {
+        let n = similarity.nrows();
+        check_memory(
+            "the convex-hull ADMM",
+            linalg::SOLVER_MATRICES * (n as f64).powi(2),
+            "pool the samples in groups, as the default method does",
+        )?;
+        check_symmetric("the similarity", similarity)?;
+        check_shape("rows of the sparsity penalty", n, sparsity.nrows())?;
+        check_penalties(clusters, ridge, sparsity)?;
+        Ok(Self { similarity, clusters, ridge, sparsity })
+    }
+
+    /// S.
+    pub fn similarity(&self) -> MatRef<'a, f64> {
+        self.similarity
+    }
+
+    /// C, the trace of P.
+    pub fn clusters(&self) -> usize {
+        self.clusters
+    }
+
+    /// c, the weight of ‖P‖².
+    pub fn ridge(&self) -> f64 {
+        self.ridge
+    }
+
+    /// L, the weight of each |Pᵢⱼ|.
+    pub fn sparsity(&self) -> MatRef<'a, f64> {
+        self.sparsity
+    }
+
+    /// The objective at `p`, feasible or not.
+    ///
+    /// # Errors
+    ///
+    /// If `p` is not n × n.
+    pub fn objective(&self, p: MatRef<'_, f64>) -> Result<f64> {
+        check_shape("rows of P", self.similarity.nrows(), p.nrows())?;
+        check_shape("columns of P", self.similarity.ncols(), p.ncols())?;
+        let mut sum = 0.0;
+        zip!(p, self.similarity, self.sparsity)
+            .for_each(|unzip!(p, s, l)| sum += (self.ridge * p - s) * p + l * p.abs());
+        Ok(sum)
+    }
+
+    /// A lower bound from a Γ that is normal to the Fantope at Q, as a projection leaves it.
+    ///
+    /// Every feasible P then has ⟨Γ, P⟩ ≤ ⟨Γ, Q⟩, so its objective is at least
+    /// c‖P‖² − ⟨E, |P|⟩ − ⟨Γ, Q⟩ with E = max(|S − Γ| − L, 0). That leaves only ‖P‖ ≤ √C to choose.
+    pub(super) fn normal_bound(&self, gamma: MatRef<'_, f64>, q: MatRef<'_, f64>) -> f64 {
+        let excess = zip!(self.similarity, gamma, self.sparsity)
+            .map(|unzip!(s, gamma, l)| ((s - gamma).abs() - l).max(0.0))
+            .norm_l2();
+        let length = (excess / (2.0 * self.ridge)).min((self.clusters as f64).sqrt());
+        (self.ridge * length - excess) * length - inner(gamma, q)
+    }
+
+    /// A lower bound from any symmetric Γ, tight for c = 0: minus the sum of the C largest
+    /// eigenvalues of clip(Γ, S − L, S + L). It costs half a decomposition.
+    pub(super) fn spectral_bound(&self, gamma: MatRef<'_, f64>) -> Result<f64> {
+        let clipped = zip!(self.similarity, gamma, self.sparsity)
+            .map(|unzip!(s, gamma, l)| gamma.max(s - l).min(s + l));
+        Ok(-linalg::eigenvalues(clipped.as_ref())?[..self.clusters].iter().sum::<f64>())
+    }
+}
+
+/// Refuses a C, c or L that no problem can have.
+pub(crate) fn check_penalties(
+    clusters: usize,
+    ridge: f64,
+    sparsity: MatRef<'_, f64>,
+) -> Result<()> {
+    check_count("the number of clusters", clusters, sparsity.nrows())?;
+    check_non_negative("the ridge penalty c", ridge)?;
+    check_symmetric("the sparsity penalty", sparsity)?;
+    check_entries("the sparsity penalty", sparsity, "at least 0", |_, _, value| value >= 0.0)
+}
