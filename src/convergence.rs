@@ -7,9 +7,9 @@
 //! assert_eq!(report.relative_gap(), 0.25);
 //! ```
 
-use crate::Result;
 use crate::context::{Context, Event, Stage};
 use crate::error::{check_non_negative, check_parameter};
+use crate::{Error, Result};
 
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,31 +75,50 @@ pub(crate) struct Limits {
     pub(crate) max_iterations: usize,
 }
 
-impl Limits {
-    pub(crate) fn check(self) -> Result<()> {
-        check_non_negative("the tolerance", self.tolerance)?;
-        let limit = self.max_iterations;
-        check_parameter("the iteration limit", limit as f64, limit > 0, "at least 1")
+/// Follows one run of a solver: counts its iterations, keeps its best lower bound, tells the
+/// observer, and says when to stop.
+#[derive(Debug)]
+pub(crate) struct Monitor<'a> {
+    stage: Stage,
+    limits: Limits,
+    cx: &'a Context,
+    latest: Convergence,
+}
+
+impl<'a> Monitor<'a> {
+    /// Checks the limits and begins the stage.
+    pub(crate) fn begin(stage: Stage, limits: Limits, cx: &'a Context) -> Result<Self> {
+        check_non_negative("the tolerance", limits.tolerance)?;
+        let most = limits.max_iterations;
+        check_parameter("the iteration limit", most as f64, most > 0, "at least 1")?;
+        cx.begin(stage)?;
+        let latest = Convergence::new(Status::IterationLimit, 0, f64::INFINITY, f64::NEG_INFINITY);
+        Ok(Self { stage, limits, cx, latest })
     }
 
-    /// Reports an iteration to the observer, and gives the certificate if it is the last one.
-    pub(crate) fn verdict(
-        self,
-        stage: Stage,
-        iteration: usize,
-        objective: f64,
-        lower_bound: f64,
-        cx: &Context,
-    ) -> Result<Option<Convergence>> {
-        let gap = relative_gap(objective, lower_bound);
-        cx.report(Event::Iteration { stage, iteration, relative_gap: Some(gap) })?;
-        let status = if gap <= self.tolerance {
-            Status::Converged
-        } else if iteration >= self.max_iterations {
-            Status::IterationLimit
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(Convergence::new(status, iteration, objective, lower_bound)))
+    /// The iterations recorded so far.
+    pub(crate) fn iterations(&self) -> usize {
+        self.latest.iterations
+    }
+
+    /// Records an iteration, and gives the certificate if it is the last one.
+    pub(crate) fn record(&mut self, objective: f64, bound: f64) -> Result<Option<Convergence>> {
+        if !objective.is_finite() {
+            return Err(Error::Numerical { what: "evaluating the objective" });
+        }
+        self.latest.iterations += 1;
+        self.latest.objective = objective;
+        self.latest.lower_bound = self.latest.lower_bound.max(bound);
+        let (stage, iteration, gap) = (self.stage, self.iterations(), self.latest.relative_gap());
+        self.cx.report(Event::Iteration { stage, iteration, relative_gap: Some(gap) })?;
+        if gap <= self.limits.tolerance {
+            return Ok(Some(self.stop(Status::Converged)));
+        }
+        Ok((iteration == self.limits.max_iterations).then(|| self.stop(Status::IterationLimit)))
+    }
+
+    /// The certificate of the last iteration recorded.
+    pub(crate) fn stop(&self, status: Status) -> Convergence {
+        Convergence { status, ..self.latest }
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{FusionProblem, FusionSolution, FusionSolver};
 use crate::context::Stage;
-use crate::convergence::Limits;
+use crate::convergence::{Limits, Monitor};
 use crate::error::check_memory;
 use crate::linalg;
 use crate::linalg::simd::{self, vectorised};
@@ -69,43 +69,35 @@ impl PairwiseAdmm {
 
 impl FusionSolver for PairwiseAdmm {
     fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution> {
-        self.limits.check()?;
         let mut gamma = Multipliers::zeros(problem)?;
-        cx.begin(Stage::FusionAdmm)?;
+        let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
         let (t, m) = (problem.target(), problem.size());
-        let curvature = 2.0 + STEP;
+        let (eta, curvature) = (STEP / problem.sample_count(), 2.0 + STEP);
         let mut x = t.to_owned();
+        // Δᵀγ, now and one iteration ago.
         let (mut force, mut last_force) = (Mat::<f64>::zeros(m, m), Mat::<f64>::zeros(m, m));
-        let mut bound = 0.0_f64;
-        let mut iteration = 0;
         loop {
-            iteration += 1;
             let stepped = zip!(&x, t, &force, &last_force)
                 .map(|unzip!(x, t, now, last)| x - (2.0 * (x - t) + 2.0 * now - last) / curvature);
             let point = project_checked(&*self.projection, stepped.as_ref(), problem.clusters())?;
             x.copy_from(point.matrix());
-            gamma.ascend(&x, STEP / problem.sample_count());
+            gamma.ascend(&x, eta);
             last_force = std::mem::replace(&mut force, gamma.force());
 
             let normal = curvature * (stepped - &x);
-            bound = bound.max(problem.lower_bound(force.as_ref(), normal.as_ref(), x.as_ref()));
-            let objective = problem.objective(x.as_ref())?;
-            if objective <= problem.rounding_error() {
-                bound = objective;
-            }
-            if let Some(convergence) =
-                self.limits.verdict(Stage::FusionAdmm, iteration, objective, bound, cx)?
+            if let Some(end) =
+                problem.certify(x.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
             {
-                return Ok(FusionSolution::new(point, convergence));
+                return Ok(FusionSolution::new(point, end));
             }
         }
     }
 }
 
-/// γ. Among groups, (ΔX)ₐ_b = q_bXₐ − qₐX_b with weight ωₐ_b/qₐq_b, which keeps ΔᵀΔ = nI − qqᵀ and
+/// γ. Among groups, (ΔX)ⱼₖ = qₖXⱼ − qⱼXₖ with weight ωⱼₖ/qⱼqₖ, which keeps ΔᵀΔ = nI − qqᵀ and
 /// so the same step. X is symmetric, so its rows are read as columns.
 struct Multipliers<'a> {
-    /// Column b of matrix a belongs to the pair (a, b), for b < a.
+    /// Column k of matrix j belongs to the pair (j, k), for k < j.
     pairs: Vec<Mat<f64>>,
     weights: MatRef<'a, f64>,
     root_sizes: &'a [f64],
@@ -116,20 +108,20 @@ impl<'a> Multipliers<'a> {
         let m = problem.size();
         let advice = "the reweighted fusion ADMM solves the same problem in far less";
         check_memory("the pairwise fusion ADMM", 0.5 * (m as f64).powi(3), advice)?;
-        let pairs = (0..m).map(|a| Mat::zeros(m, a)).collect();
+        let pairs = (0..m).map(|j| Mat::zeros(m, j)).collect();
         Ok(Self { pairs, weights: problem.weights(), root_sizes: problem.root_sizes() })
     }
 
     /// γ ← γ + ηΔX, with each pair's row cut to the length of its weight.
     fn ascend(&mut self, x: &Mat<f64>, eta: f64) {
         let (q, weights) = (self.root_sizes, self.weights);
-        self.pairs.par_iter_mut().enumerate().for_each(|(a, pairs)| {
-            vectorised!(for b in 0..a {
-                let gamma = pairs.col_as_slice_mut(b);
-                simd::add_scaled(gamma, eta * q[b], x.col_as_slice(a));
-                simd::add_scaled(gamma, -eta * q[a], x.col_as_slice(b));
+        self.pairs.par_iter_mut().enumerate().for_each(|(j, pairs)| {
+            vectorised!(for k in 0..j {
+                let gamma = pairs.col_as_slice_mut(k);
+                simd::add_scaled(gamma, eta * q[k], x.col_as_slice(j));
+                simd::add_scaled(gamma, -eta * q[j], x.col_as_slice(k));
                 let length = simd::dot(gamma, gamma).sqrt();
-                let limit = weights[(a, b)] / (q[a] * q[b]);
+                let limit = weights[(j, k)] / (q[j] * q[k]);
                 if length > limit {
                     gamma.iter_mut().for_each(|value| *value *= limit / length);
                 }
@@ -141,13 +133,13 @@ impl<'a> Multipliers<'a> {
     fn force(&self) -> Mat<f64> {
         let q = self.root_sizes;
         let mut force = Mat::zeros(q.len(), q.len());
-        linalg::columns_mut(&mut force).enumerate().for_each(|(a, sum)| {
+        linalg::columns_mut(&mut force).enumerate().for_each(|(j, sum)| {
             vectorised!({
-                for (b, &q_b) in q.iter().enumerate().take(a) {
-                    simd::add_scaled(sum, q_b, self.pairs[a].col_as_slice(b));
+                for (k, &q_k) in q.iter().enumerate().take(j) {
+                    simd::add_scaled(sum, q_k, self.pairs[j].col_as_slice(k));
                 }
-                for (b, &q_b) in q.iter().enumerate().skip(a + 1) {
-                    simd::add_scaled(sum, -q_b, self.pairs[b].col_as_slice(a));
+                for (k, &q_k) in q.iter().enumerate().skip(j + 1) {
+                    simd::add_scaled(sum, -q_k, self.pairs[k].col_as_slice(j));
                 }
             });
         });

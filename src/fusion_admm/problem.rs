@@ -3,6 +3,7 @@
 use faer::{Mat, MatRef};
 
 use crate::Result;
+use crate::convergence::{Convergence, Monitor};
 use crate::error::{
     check_count, check_finite, check_memory, check_non_negative, check_parameter, check_shape,
     check_symmetric,
@@ -14,11 +15,11 @@ const DISTANCE_FLOOR: f64 = 1e-3;
 /// The relative error that a projection leaves in a row.
 const ROUNDING: f64 = 1e-14;
 
-/// Minimise ‖X − T‖² + Σ_{a<b} ωₐ_b‖Xₐ/qₐ − X_b/q_b‖ over the Fantope of trace C.
+/// Minimise ‖X − T‖² + Σ_{j<k} ωⱼₖ‖Xⱼ/qⱼ − Xₖ/qₖ‖ over the Fantope of trace C.
 ///
-/// Row a stands for a [group](crate::matrix::Groups) of sₐ = qₐ² samples, and
-/// ωₐ_b = μsₐs_b/‖Tₐ/qₐ − T_b/q_b‖. This is the problem among all n samples, restricted to HXHᵀ.
-/// Without groups every qₐ is 1. The distances in ω have a floor of 10⁻³√(C/n), so that equal rows
+/// Row j stands for a [group](crate::matrix::Groups) of sⱼ = qⱼ² samples, and
+/// ωⱼₖ = μsⱼsₖ/‖Tⱼ/qⱼ − Tₖ/qₖ‖. This is the problem among all n samples, restricted to HXHᵀ.
+/// Without groups every qⱼ is 1. The distances in ω have a floor of 10⁻³√(C/n), so that equal rows
 /// get a finite weight.
 #[derive(Clone, Debug)]
 pub struct FusionProblem {
@@ -79,9 +80,9 @@ impl FusionProblem {
         let mut problem = Self { target, clusters, root_sizes, weights: Mat::new() };
         let distances = problem.row_distances(problem.target());
         let floor = DISTANCE_FLOOR * problem.row_length();
-        problem.weights = Mat::from_fn(m, m, |a, b| {
-            let pairs = if a == b { 0.0 } else { sizes[a] as f64 * sizes[b] as f64 };
-            strength * pairs / distances[(a, b)].max(floor)
+        problem.weights = Mat::from_fn(m, m, |j, k| {
+            let pairs = if j == k { 0.0 } else { sizes[j] as f64 * sizes[k] as f64 };
+            strength * pairs / distances[(j, k)].max(floor)
         });
         Ok(problem)
     }
@@ -114,8 +115,12 @@ impl FusionProblem {
     pub fn objective(&self, x: MatRef<'_, f64>) -> Result<f64> {
         check_shape("rows of X", self.size(), x.nrows())?;
         check_shape("columns of X", self.size(), x.ncols())?;
-        let penalty = 0.5 * inner(self.weights(), self.row_distances(x).as_ref());
-        Ok((x - self.target()).squared_norm_l2() + penalty)
+        Ok((x - self.target()).squared_norm_l2() + self.penalty(self.row_distances(x).as_ref()))
+    }
+
+    /// Σ ωⱼₖdⱼₖ over the pairs, for the [distances](Self::row_distances) d.
+    pub(super) fn penalty(&self, distances: MatRef<'_, f64>) -> f64 {
+        0.5 * inner(self.weights(), distances)
     }
 
     /// The number of rows, m.
@@ -133,32 +138,35 @@ impl FusionProblem {
         (self.clusters as f64 / self.sample_count()).sqrt()
     }
 
-    /// ‖Xₐ/qₐ − X_b/q_b‖ for every pair.
+    /// ‖Xⱼ/qⱼ − Xₖ/qₖ‖ for every pair.
     pub(super) fn row_distances(&self, x: MatRef<'_, f64>) -> Mat<f64> {
         let m = self.size();
-        linalg::column_distances(&Mat::from_fn(m, m, |i, a| x[(a, i)] / self.root_sizes[a]))
+        linalg::column_distances(&Mat::from_fn(m, m, |i, j| x[(j, i)] / self.root_sizes[j]))
     }
 
-    /// A lower bound from a `force` B with ⟨B, X⟩ ≤ penalty(X) for all X, and an N that is `normal`
-    /// to the Fantope at Q, as a projection leaves it.
+    /// Records the objective at Q and a lower bound, and gives the certificate if that ends the
+    /// run. The `force` B must have ⟨B, X⟩ ≤ penalty(X) for all X, and N must be `normal` to the
+    /// Fantope at Q, as a projection leaves it.
     ///
     /// Every feasible X has ⟨N, X − Q⟩ ≤ 0, so its objective is at least
     /// ‖X − T‖² + ⟨B, X⟩ + ⟨N, X − Q⟩. Among symmetric matrices that is least at
     /// X = T − sym(B + N)/2, so the bound needs no decomposition.
-    pub(super) fn lower_bound(
+    pub(super) fn certify(
         &self,
+        q: MatRef<'_, f64>,
         force: MatRef<'_, f64>,
         normal: MatRef<'_, f64>,
-        q: MatRef<'_, f64>,
-    ) -> f64 {
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Option<Convergence>> {
+        let objective = self.objective(q)?;
+        // Where T itself is the solution the objective is 0, and no relative gap can close on it.
+        let scale = self.clusters as f64 + self.weights.sum() * self.row_length();
+        if objective <= ROUNDING * scale {
+            return monitor.record(0.0, 0.0);
+        }
         let pull = linalg::symmetric_part((force + normal).as_ref());
-        inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2() - inner(normal, q)
-    }
-
-    /// How far rounding alone lifts the objective above its bound. It matters where T is already
-    /// the solution, since no relative gap closes around an objective of zero.
-    pub(super) fn rounding_error(&self) -> f64 {
-        ROUNDING * (self.clusters as f64 + self.weights.sum() * self.row_length())
+        let least = inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2();
+        monitor.record(objective, least - inner(normal, q))
     }
 }
 

@@ -6,17 +6,34 @@ use faer::{Mat, MatRef, unzip, zip};
 
 use super::{FusionProblem, FusionSolution, FusionSolver};
 use crate::context::Stage;
-use crate::convergence::Limits;
+use crate::convergence::{Limits, Monitor};
 use crate::linalg;
 use crate::projection::{ExactProjection, Projection, project_checked};
 use crate::{Context, Result};
 
-/// η, equal to the curvature of ‖X − T‖².
-const STEP: f64 = 2.0;
+/// η is 2, the curvature of ‖X − T‖², plus this many times the penalty at T over ‖T‖² = C.
+const STEP_PER_PENALTY: f64 = 6.0;
+/// α, the over-relaxation of X. ADMM converges for any factor below 2.
+const RELAXATION: f64 = 1.6;
+/// The share of its last relative change by which a distance is expected to change again.
+const MOMENTUM: f64 = 0.7;
 /// ε, the distance below which rows count as fused, in typical row lengths.
 const FUSED: f64 = 3e-7;
 
 /// The fusion ADMM in n² memory. An iteration costs one projection and one linear solve.
+///
+/// It gives the constraint to a copy Q of X, and replaces each ω‖Xⱼ − Xₖ‖ by the parabola that
+/// touches it at a distance dⱼₖ: a spring of stiffness Aⱼₖ = ωⱼₖ/2dⱼₖ. With their Laplacian
+/// 𝓛 = diag(A1) − A, it repeats
+///
+/// ```text
+/// X ← solve (𝓛 + (1 + η/2)I) X = T + (η/2)(Q − U)
+/// Q ← fantope(X + U)
+/// U ← U + X − Q
+/// ```
+///
+/// Two things shorten the run: X is over-relaxed in the last two lines, and d is where the
+/// distances of X are heading, not where they are.
 ///
 /// By default it stops at a relative duality gap of 10⁻⁴ or after 1,000 iterations.
 #[derive(Clone, Debug)]
@@ -57,49 +74,72 @@ impl ReweightedAdmm {
 
 impl FusionSolver for ReweightedAdmm {
     fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution> {
-        self.limits.check()?;
-        cx.begin(Stage::FusionAdmm)?;
+        let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
         let (t, m) = (problem.target(), problem.size());
-        let mut q = t.to_owned();
-        let mut u = Mat::<f64>::zeros(m, m);
-        let mut distances = problem.row_distances(t);
-        let mut bound = 0.0_f64;
-        let mut iteration = 0;
+        let mut springs = Springs::new(problem);
+        let penalty = problem.penalty(springs.distances.as_ref());
+        let eta = 2.0 + STEP_PER_PENALTY * penalty / problem.clusters() as f64;
+        let (mut q, mut u) = (t.to_owned(), Mat::<f64>::zeros(m, m));
         loop {
-            iteration += 1;
-            let system = laplacian(problem, distances.as_ref(), 1.0 + 0.5 * STEP);
-            let x = linalg::solve_positive(system, t + 0.5 * STEP * (&q - &u))?;
-            let point = project_checked(&*self.projection, (&x + &u).as_ref(), problem.clusters())?;
+            let pulled = zip!(t, &q, &u).map(|unzip!(t, q, u)| t + 0.5 * eta * (q - u));
+            let x = linalg::solve_positive(springs.system(1.0 + 0.5 * eta), pulled)?;
+            let shifted = zip!(&x, &q, &u).map(|unzip!(x, q, u)| q + RELAXATION * (x - q) + u);
+            let point = project_checked(&*self.projection, shifted.as_ref(), problem.clusters())?;
             q.copy_from(point.matrix());
-            u += &x - &q;
+            u = shifted - &q;
 
-            let next = problem.row_distances(x.as_ref());
-            let longer = zip!(&distances, &next).map(|unzip!(old, new)| old.max(*new));
-            let force = 2.0
-                * linalg::product(laplacian(problem, longer.as_ref(), 0.0).as_ref(), x.as_ref());
-            distances = next;
-            bound =
-                bound.max(problem.lower_bound(force.as_ref(), (STEP * &u).as_ref(), q.as_ref()));
-            let objective = problem.objective(q.as_ref())?;
-            if objective <= problem.rounding_error() {
-                bound = objective;
-            }
-            if let Some(convergence) =
-                self.limits.verdict(Stage::FusionAdmm, iteration, objective, bound, cx)?
+            let (force, normal) = (springs.follow(x.as_ref()), eta * &u);
+            if let Some(end) =
+                problem.certify(q.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
             {
-                return Ok(FusionSolution::new(point, convergence));
+                return Ok(FusionSolution::new(point, end));
             }
         }
     }
 }
 
-/// 𝓛 + shift·I.
-fn laplacian(problem: &FusionProblem, distances: MatRef<'_, f64>, shift: f64) -> Mat<f64> {
-    let (q, floor) = (problem.root_sizes(), FUSED * problem.row_length());
-    let springs = zip!(problem.weights(), distances).map(|unzip!(w, d)| 0.5 * w / d.max(floor));
-    let mut out = Mat::from_fn(q.len(), q.len(), |a, b| -springs[(a, b)] / (q[a] * q[b]));
-    for (a, q) in q.iter().enumerate() {
-        out[(a, a)] = springs.col(a).sum() / (q * q) + shift;
+/// The parabolas that stand in for the penalty.
+struct Springs<'a> {
+    problem: &'a FusionProblem,
+    /// The distances between the rows of the last X.
+    distances: Mat<f64>,
+    /// d, the distances at which the parabolas touch.
+    touching: Mat<f64>,
+}
+
+impl<'a> Springs<'a> {
+    fn new(problem: &'a FusionProblem) -> Self {
+        let distances = problem.row_distances(problem.target());
+        Self { problem, touching: distances.clone(), distances }
     }
-    out
+
+    /// 𝓛 + shift·I.
+    fn system(&self, shift: f64) -> Mat<f64> {
+        let mut system = self.laplacian(self.touching.as_ref());
+        system.diagonal_mut().column_vector_mut().iter_mut().for_each(|entry| *entry += shift);
+        system
+    }
+
+    /// Moves the parabolas on to `x`, and gives the force 2𝓛X that the old ones exert there.
+    fn follow(&mut self, x: MatRef<'_, f64>) -> Mat<f64> {
+        let distances = self.problem.row_distances(x);
+        // For a valid bound no pair may pull harder than ω, so a stretched spring is softened.
+        let softened = zip!(&self.touching, &distances).map(|unzip!(d, now)| d.max(*now));
+        let force = 2.0 * linalg::product(self.laplacian(softened.as_ref()).as_ref(), x);
+        self.touching = zip!(&distances, &self.distances).map(|unzip!(now, last)| {
+            let growth = now / last.min(2.0 * now).max(0.5 * now).max(f64::MIN_POSITIVE);
+            now * (1.0 + MOMENTUM * (growth - 1.0))
+        });
+        self.distances = distances;
+        force
+    }
+
+    /// diag(A1) − A with A = ω/2 max(d, ε), divided by qqᵀ among groups.
+    fn laplacian(&self, d: MatRef<'_, f64>) -> Mat<f64> {
+        let (q, floor) = (self.problem.root_sizes(), FUSED * self.problem.row_length());
+        let a = zip!(self.problem.weights(), d).map(|unzip!(omega, d)| 0.5 * omega / d.max(floor));
+        Mat::from_fn(q.len(), q.len(), |j, k| {
+            (if j == k { a.col(j).sum() } else { -a[(j, k)] }) / (q[j] * q[k])
+        })
+    }
 }

@@ -1,25 +1,27 @@
-//! The iteration, its starting points and its step size.
+//! The solver's settings and its loop.
 
 use std::sync::Arc;
 
-use faer::{Mat, unzip, zip};
+use faer::{unzip, zip};
 
+use super::iterate::{Iterate, clip};
 use super::{HullProblem, HullSolution, HullSolver};
 use crate::context::Stage;
-use crate::convergence::{Convergence, Limits, Status};
-use crate::error::{check_positive, check_shape};
+use crate::convergence::{Limits, Monitor, Status};
+use crate::error::check_positive;
 use crate::projection::{ExactProjection, Projection, project_checked};
 use crate::{Context, Result};
 
-/// η moves once one residual is this many times the other.
-const IMBALANCE: f64 = 10.0;
+/// The most that P is over-relaxed. ADMM converges for any factor below 2.
+const RELAXATION: f64 = 1.7;
 /// Iterations between two spectral bounds, for c = 0.
 const SPECTRAL_BOUND_PERIOD: usize = 4;
 
 /// The convex-hull ADMM. An iteration costs one projection.
 ///
-/// The default starts near the solution, adapts the step η, and stops at a relative duality gap
-/// of 10⁻⁶ or after 1,000 iterations.
+/// The default starts from the solution without L, or from the previous solution; balances the
+/// residuals through η; and over-relaxes P. It stops at a relative duality gap of 10⁻⁶ or after
+/// 1,000 iterations.
 #[derive(Clone, Debug)]
 pub struct ConvexHullAdmm {
     schedule: Schedule,
@@ -30,7 +32,7 @@ pub struct ConvexHullAdmm {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Schedule {
-    /// A warm start and a balanced η.
+    /// A warm start, a balanced η and over-relaxation.
     Adaptive,
     /// Q = Γ = 0 and η = 1.
     Published,
@@ -84,23 +86,37 @@ impl ConvexHullAdmm {
     }
 
     fn start(&self, problem: &HullProblem<'_>, previous: Option<HullSolution>) -> Result<Iterate> {
+        match (self.schedule, previous) {
+            (Schedule::Published, _) => Iterate::zero(problem),
+            (_, Some(HullSolution { point, warm_start: Some(warm_start), .. })) => {
+                Iterate::resumed(problem, point, warm_start)
+            }
+            _ => Iterate::without_sparsity(problem, &*self.projection),
+        }
+    }
+
+    /// One iteration. The projection is given αP + (1 − α)Q in place of P.
+    fn step(&self, problem: &HullProblem<'_>, last: &Iterate) -> Result<Iterate> {
         let (s, l, c) = (problem.similarity(), problem.sparsity(), problem.ridge());
-        let zeros = || Mat::zeros(s.nrows(), s.ncols());
-        if self.schedule == Schedule::Published {
-            return Ok(Iterate { p: zeros(), q: zeros(), gamma: zeros(), eta: 1.0 });
+        let (q, gamma, eta) = (last.q.matrix(), &last.gamma, last.eta);
+        let alpha = self.relaxation(c, eta);
+
+        let p = zip!(s, gamma, q, l).map(|unzip!(s, gamma, q, l)| {
+            soft_threshold(s - gamma + eta * q, *l) / (2.0 * c + eta)
+        });
+        let shifted =
+            zip!(&p, q, gamma).map(|unzip!(p, q, gamma)| q + alpha * (p - q) + gamma / eta);
+        let q = project_checked(&*self.projection, shifted.as_ref(), problem.clusters())?;
+        let gamma = zip!(&shifted, q.matrix()).map(|unzip!(shifted, q)| eta * (shifted - q));
+        Ok(Iterate { p, q, gamma, eta })
+    }
+
+    /// α. A step with η = 2c matches the curvature of c‖P‖², and relaxing it would overshoot.
+    fn relaxation(&self, ridge: f64, eta: f64) -> f64 {
+        match self.schedule {
+            Schedule::Adaptive => (0.5 + eta / (4.0 * ridge)).min(RELAXATION),
+            Schedule::Published => 1.0,
         }
-        if let Some(HullSolution { point, warm_start: Some(warm), .. }) = previous {
-            check_shape("rows of the previous solution", s.nrows(), point.matrix().nrows())?;
-            let (q, gamma) = (point.into_matrix(), s - warm.gradient);
-            return Ok(Iterate { p: q.clone(), q, gamma, eta: warm.eta });
-        }
-        // Solve the problem without L, and let Γ carry the signs of that solution.
-        let curvature = (2.0 * c).max(1e-9 * s.norm_max()).max(f64::MIN_POSITIVE);
-        let eta = curvature.max(l.norm_l2());
-        let q = project_checked(&*self.projection, (s / curvature).as_ref(), problem.clusters())?;
-        let q = q.into_matrix();
-        let gamma = zip!(s, &q, l).map(|unzip!(s, q, l)| s - 2.0 * c * q - clip(eta * q, *l));
-        Ok(Iterate { p: q.clone(), q, gamma, eta })
     }
 }
 
@@ -111,70 +127,29 @@ impl HullSolver for ConvexHullAdmm {
         previous: Option<HullSolution>,
         cx: &Context,
     ) -> Result<HullSolution> {
-        self.limits.check()?;
         self.small_change.map_or(Ok(()), |change| check_positive("the small change", change))?;
-        cx.begin(Stage::HullAdmm)?;
-        let (s, l, c) = (problem.similarity(), problem.sparsity(), problem.ridge());
-        let Iterate { mut p, mut q, mut gamma, mut eta } = self.start(problem, previous)?;
-        let mut bound = f64::NEG_INFINITY;
-        let mut iteration = 0;
-        loop {
-            iteration += 1;
-            let next_p = zip!(s, &gamma, &q, l).map(|unzip!(s, gamma, q, l)| {
-                soft_threshold(s - gamma + eta * q, *l) / (2.0 * c + eta)
-            });
-            let p_change = (&next_p - p).norm_l2();
-            p = next_p;
-            let shifted = &p + &gamma / eta;
-            let point = project_checked(&*self.projection, shifted.as_ref(), problem.clusters())?;
-            let q_change = (point.matrix() - &q).norm_l2();
-            q.copy_from(point.matrix());
-            gamma = eta * (shifted - &q);
-            let residual = (&p - &q).norm_l2();
+        let mut monitor = Monitor::begin(Stage::HullAdmm, self.limits, cx)?;
+        let mut now = self.start(problem, previous)?;
+        let convergence = loop {
+            let next = self.step(problem, &now)?;
+            let last = std::mem::replace(&mut now, next);
 
-            bound = bound.max(problem.normal_bound(gamma.as_ref(), q.as_ref()));
-            if c == 0.0 && iteration % SPECTRAL_BOUND_PERIOD == 0 {
-                bound = bound.max(problem.spectral_bound(gamma.as_ref())?);
+            let mut bound = problem.normal_bound(now.gamma.as_ref(), now.q.matrix());
+            if problem.ridge() == 0.0 && monitor.iterations() % SPECTRAL_BOUND_PERIOD == 0 {
+                bound = bound.max(problem.spectral_bound(now.gamma.as_ref())?);
             }
-            let objective = problem.objective(q.as_ref())?;
-            let change = p_change.powi(2) + q_change.powi(2) + (eta * residual).powi(2);
-            let settled = self.small_change.filter(|&threshold| change < threshold);
-            let verdict = self.limits.verdict(Stage::HullAdmm, iteration, objective, bound, cx)?;
-            if let Some(convergence) = verdict
-                .or(settled
-                    .map(|_| Convergence::new(Status::SmallChange, iteration, objective, bound)))
-            {
-                let warm_start = Some(WarmStart { gradient: s - gamma, eta });
-                return Ok(HullSolution { point, convergence, warm_start });
+            if let Some(end) = monitor.record(problem.objective(now.q.matrix())?, bound)? {
+                break end;
+            }
+            if self.small_change.is_some_and(|small| now.squared_change(&last) < small) {
+                break monitor.stop(Status::SmallChange);
             }
             if self.schedule == Schedule::Adaptive {
-                if residual > IMBALANCE * q_change {
-                    eta *= 2.0;
-                } else if q_change > IMBALANCE * residual {
-                    eta /= 2.0;
-                }
+                now.balance(&last, problem);
             }
-        }
+        };
+        Ok(now.into_solution(problem, convergence))
     }
-}
-
-struct Iterate {
-    p: Mat<f64>,
-    q: Mat<f64>,
-    gamma: Mat<f64>,
-    eta: f64,
-}
-
-/// What a later solve needs besides Q.
-#[derive(Clone, Debug)]
-pub(super) struct WarmStart {
-    /// S − Γ, the gradient of the penalties, which changes much less with S than Γ does.
-    gradient: Mat<f64>,
-    eta: f64,
-}
-
-fn clip(value: f64, limit: f64) -> f64 {
-    value.max(-limit).min(limit)
 }
 
 fn soft_threshold(value: f64, threshold: f64) -> f64 {

@@ -36,6 +36,7 @@
 //! ```
 
 mod admm;
+mod iterate;
 mod problem;
 
 use std::fmt::Debug;
@@ -67,7 +68,7 @@ pub trait HullSolver: Debug + Send + Sync {
 pub struct HullSolution {
     point: FantopePoint,
     convergence: Convergence,
-    warm_start: Option<admm::WarmStart>,
+    warm_start: Option<iterate::WarmStart>,
 }
 
 impl HullSolution {
