@@ -30,6 +30,7 @@
 mod pairwise;
 mod problem;
 mod reweighted;
+mod springs;
 
 use std::fmt::Debug;
 

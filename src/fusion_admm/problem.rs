@@ -5,15 +5,15 @@ use faer::{Mat, MatRef};
 use crate::Result;
 use crate::convergence::{Convergence, Monitor};
 use crate::error::{
-    check_count, check_finite, check_memory, check_non_negative, check_parameter, check_shape,
-    check_symmetric,
+    check_count, check_finite, check_non_negative, check_parameter, check_shape, check_symmetric,
 };
 use crate::linalg::{self, inner};
+use crate::projection::check_size;
 
 /// In ω, rows of T count as at least this far apart, in typical row lengths.
 const DISTANCE_FLOOR: f64 = 1e-3;
-/// The relative error that a projection leaves in a row.
-const ROUNDING: f64 = 1e-14;
+/// The error, in typical row lengths, that an iteration leaves in the distance between two rows.
+const ROUNDING: f64 = 1e-9;
 
 /// Minimise ‖X − T‖² + Σ_{j<k} ωⱼₖ‖Xⱼ/qⱼ − Xₖ/qₖ‖ over the Fantope of trace C.
 ///
@@ -49,7 +49,7 @@ impl FusionProblem {
         strength: f64,
         sizes: &[usize],
     ) -> Result<Self> {
-        check_size(embedding.nrows())?;
+        check_size("the fusion penalty", embedding.nrows())?;
         check_finite("the embedding", embedding)?;
         Self::grouped(linalg::gram(embedding).as_ref(), embedding.ncols(), strength, sizes)
     }
@@ -67,7 +67,7 @@ impl FusionProblem {
         sizes: &[usize],
     ) -> Result<Self> {
         let m = target.nrows();
-        check_size(m)?;
+        check_size("the fusion penalty", m)?;
         check_symmetric("the target", target)?;
         check_count("the number of clusters", clusters, m)?;
         check_non_negative("the fusion penalty μ", strength)?;
@@ -78,7 +78,7 @@ impl FusionProblem {
         let root_sizes = sizes.iter().map(|&size| (size as f64).sqrt()).collect();
         let target = linalg::symmetric_part(target);
         let mut problem = Self { target, clusters, root_sizes, weights: Mat::new() };
-        let distances = problem.row_distances(problem.target());
+        let distances = linalg::column_distances(&problem.points(problem.target()));
         let floor = DISTANCE_FLOOR * problem.row_length();
         problem.weights = Mat::from_fn(m, m, |j, k| {
             let pairs = if j == k { 0.0 } else { sizes[j] as f64 * sizes[k] as f64 };
@@ -115,10 +115,11 @@ impl FusionProblem {
     pub fn objective(&self, x: MatRef<'_, f64>) -> Result<f64> {
         check_shape("rows of X", self.size(), x.nrows())?;
         check_shape("columns of X", self.size(), x.ncols())?;
-        Ok((x - self.target()).squared_norm_l2() + self.penalty(self.row_distances(x).as_ref()))
+        let distances = linalg::column_distances(&self.points(x));
+        Ok((x - self.target()).squared_norm_l2() + self.penalty(distances.as_ref()))
     }
 
-    /// Σ ωⱼₖdⱼₖ over the pairs, for the [distances](Self::row_distances) d.
+    /// Σ ωⱼₖdⱼₖ over the pairs, for the distances d between the [points](Self::points).
     pub(super) fn penalty(&self, distances: MatRef<'_, f64>) -> f64 {
         0.5 * inner(self.weights(), distances)
     }
@@ -138,10 +139,9 @@ impl FusionProblem {
         (self.clusters as f64 / self.sample_count()).sqrt()
     }
 
-    /// ‖Xⱼ/qⱼ − Xₖ/qₖ‖ for every pair.
-    pub(super) fn row_distances(&self, x: MatRef<'_, f64>) -> Mat<f64> {
-        let m = self.size();
-        linalg::column_distances(&Mat::from_fn(m, m, |i, j| x[(j, i)] / self.root_sizes[j]))
+    /// The rows Xⱼ/qⱼ that the penalty compares, as columns.
+    pub(super) fn points(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+        Mat::from_fn(self.size(), self.size(), |i, j| x[(j, i)] / self.root_sizes[j])
     }
 
     /// Records the objective at Q and a lower bound, and gives the certificate if that ends the
@@ -160,20 +160,11 @@ impl FusionProblem {
     ) -> Result<Option<Convergence>> {
         let objective = self.objective(q)?;
         // Where T itself is the solution the objective is 0, and no relative gap can close on it.
-        let scale = self.clusters as f64 + self.weights.sum() * self.row_length();
-        if objective <= ROUNDING * scale {
+        if objective <= ROUNDING * (ROUNDING + self.weights.sum() * self.row_length()) {
             return monitor.record(0.0, 0.0);
         }
         let pull = linalg::symmetric_part((force + normal).as_ref());
         let least = inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2();
         monitor.record(objective, least - inner(normal, q))
     }
-}
-
-fn check_size(rows: usize) -> Result<()> {
-    check_memory(
-        "the fusion-penalty ADMM",
-        linalg::SOLVER_MATRICES * (rows as f64).powi(2),
-        "pool the samples in groups, as the default method does",
-    )
 }

@@ -14,13 +14,15 @@ use crate::{Context, Result};
 
 /// The most that P is over-relaxed. ADMM converges for any factor below 2.
 const RELAXATION: f64 = 1.7;
-/// Iterations between two spectral bounds, for c = 0.
-const SPECTRAL_BOUND_PERIOD: usize = 4;
+/// Every so many iterations η is balanced and, for c = 0, the dearer bound is computed.
+const REVIEW_PERIOD: usize = 4;
+/// η is left alone after this iteration, since convergence is proven for a fixed η only.
+const LAST_BALANCE: usize = 100;
 
 /// The convex-hull ADMM. An iteration costs one projection.
 ///
-/// The default starts from the solution without L, or from the previous solution; balances the
-/// residuals through η; and over-relaxes P. It stops at a relative duality gap of 10⁻⁶ or after
+/// The default starts from the solution without L, or from the previous solution; adapts η to
+/// the duality gap; and over-relaxes P. It stops at a relative duality gap of 10⁻⁶ or after
 /// 1,000 iterations.
 #[derive(Clone, Debug)]
 pub struct ConvexHullAdmm {
@@ -134,18 +136,22 @@ impl HullSolver for ConvexHullAdmm {
             let next = self.step(problem, &now)?;
             let last = std::mem::replace(&mut now, next);
 
-            let mut bound = problem.normal_bound(now.gamma.as_ref(), now.q.matrix());
-            if problem.ridge() == 0.0 && monitor.iterations() % SPECTRAL_BOUND_PERIOD == 0 {
-                bound = bound.max(problem.spectral_bound(now.gamma.as_ref())?);
-            }
-            if let Some(end) = monitor.record(problem.objective(now.q.matrix())?, bound)? {
+            let review = (monitor.iterations() + 1).is_multiple_of(REVIEW_PERIOD);
+            let objective = problem.objective(now.q.matrix())?;
+            let bound = if review && problem.ridge() == 0.0 {
+                problem.spectral_bound(now.gamma.as_ref())?
+            } else {
+                problem.normal_bound(now.gamma.as_ref(), now.q.matrix())
+            };
+            if let Some(end) = monitor.record(objective, bound)? {
                 break end;
             }
             if self.small_change.is_some_and(|small| now.squared_change(&last) < small) {
                 break monitor.stop(Status::SmallChange);
             }
-            if self.schedule == Schedule::Adaptive {
-                now.balance(&last, problem);
+            if review && self.schedule == Schedule::Adaptive && monitor.iterations() <= LAST_BALANCE
+            {
+                now.balance(&last, problem, objective - bound);
             }
         };
         Ok(now.into_solution(problem, convergence))

@@ -12,11 +12,8 @@ use crate::projection::{FantopePoint, Projection, project_checked};
 const FIRST_STEP: f64 = 8.0;
 /// The curvature, relative to S, that stands in for 2c where c is smaller.
 const LEAST_CURVATURE: f64 = 1e-9;
-/// η stays as it is while the relative primal residual is within this range of the dual one. The
-/// range leans to a small η, since the dual residual enters the duality gap only squared.
-const BALANCED: std::ops::Range<f64> = 0.06..1.5;
-/// Residuals below this are rounding, which would drive η to zero or infinity.
-const ROUNDING: f64 = 1e-12;
+/// η stays as it is while the ratio of the two parts of the duality gap is in this range.
+const BALANCED: std::ops::Range<f64> = 0.1..3.0;
 
 pub(super) struct Iterate {
     pub(super) p: Mat<f64>,
@@ -50,7 +47,7 @@ impl Iterate {
         projection: &dyn Projection,
     ) -> Result<Self> {
         let (s, l, c) = (problem.similarity(), problem.sparsity(), problem.ridge());
-        let curvature = (2.0 * c).max(LEAST_CURVATURE * s.norm_max()).max(f64::MIN_POSITIVE);
+        let curvature = curvature(problem);
         let eta = curvature.max(FIRST_STEP * l.norm_l2() / (problem.clusters() as f64).sqrt());
         let q = project_checked(projection, (s / curvature).as_ref(), problem.clusters())?;
         let gamma =
@@ -85,21 +82,29 @@ impl Iterate {
             + (&self.gamma - &last.gamma).squared_norm_l2()
     }
 
-    /// Doubles η if P and Q lag apart, and halves it if Q moves too slowly to settle. Both
-    /// residuals are relative, so the scale of the problem plays no part.
-    pub(super) fn balance(&mut self, last: &Self, problem: &HullProblem<'_>) {
-        let primal = (&self.p - self.q.matrix()).norm_l2() / (problem.clusters() as f64).sqrt();
-        let dual = self.eta * (self.q.matrix() - last.q.matrix()).norm_l2()
-            / (problem.similarity() - &self.gamma).norm_l2();
-        if primal.max(dual) < ROUNDING {
-            return;
-        }
-        if primal > BALANCED.end * dual {
+    /// Balances the two parts of the duality `gap`. The first is what Q pays for entries that P
+    /// has set to zero, or to the other sign: a larger η ties Q to P. The rest comes from Q still
+    /// moving, and a smaller η lets it move faster.
+    pub(super) fn balance(&mut self, last: &Self, problem: &HullProblem<'_>, gap: f64) {
+        let (s, l) = (problem.similarity(), problem.sparsity());
+        let mut apart = 0.0;
+        zip!(s, l, &last.gamma, last.q.matrix(), self.q.matrix()).for_each(
+            |unzip!(s, l, gamma, last_q, q)| {
+                apart += l * q.abs() - q * clip(s - gamma + last.eta * last_q, *l);
+            },
+        );
+        if apart > BALANCED.end * (gap - apart) {
             self.eta *= 2.0;
-        } else if primal < BALANCED.start * dual {
-            self.eta /= 2.0;
+        } else if apart < BALANCED.start * (gap - apart) {
+            self.eta = (self.eta / 2.0).max(curvature(problem));
         }
     }
+}
+
+/// 2c, below which η only slows the iteration.
+fn curvature(problem: &HullProblem<'_>) -> f64 {
+    let least = LEAST_CURVATURE * problem.similarity().norm_max();
+    (2.0 * problem.ridge()).max(least).max(f64::MIN_POSITIVE)
 }
 
 /// The nearest number to `value` from −`limit` to `limit`.

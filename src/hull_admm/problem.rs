@@ -3,10 +3,9 @@
 use faer::{MatRef, unzip, zip};
 
 use crate::Result;
-use crate::error::{
-    check_count, check_entries, check_memory, check_non_negative, check_shape, check_symmetric,
-};
+use crate::error::{check_count, check_entries, check_non_negative, check_shape, check_symmetric};
 use crate::linalg::{self, inner};
+use crate::projection::check_size;
 
 /// Minimise c‖P‖² − ⟨S, P⟩ + Σ Lᵢⱼ|Pᵢⱼ| over the Fantope of trace C.
 ///
@@ -34,11 +33,7 @@ impl<'a> HullProblem<'a> {
         sparsity: MatRef<'a, f64>,
     ) -> Result<Self> {
         let n = similarity.nrows();
-        check_memory(
-            "the convex-hull ADMM",
-            linalg::SOLVER_MATRICES * (n as f64).powi(2),
-            "pool the samples in groups, as the default method does",
-        )?;
+        check_size("the convex-hull ADMM", n)?;
         check_symmetric("the similarity", similarity)?;
         check_shape("rows of the sparsity penalty", n, sparsity.nrows())?;
         check_penalties(clusters, ridge, sparsity)?;

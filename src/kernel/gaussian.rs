@@ -7,7 +7,7 @@ use super::gaussian_set::GaussianSet;
 use super::{KernelBuilder, KernelSet};
 use crate::context::Stage;
 use crate::error::{check_enough, check_finite, check_memory, check_parameter};
-use crate::{Context, Result, linalg};
+use crate::{Context, Result, linalg, projection};
 
 /// The samples whose median serves as the origin.
 const ORIGIN_SAMPLES: usize = 5;
@@ -78,12 +78,9 @@ impl GaussianKernels {
         }
         check_enough("samples", features.nrows(), 2)?;
         check_enough("features", features.ncols(), 1)?;
-        let (n, genes) = (features.nrows() as f64, features.ncols() as f64);
-        check_memory(
-            "clustering with dense kernels",
-            n * genes.max(linalg::SOLVER_MATRICES * n),
-            "the default method takes a million samples",
-        )?;
+        projection::check_size("clustering with dense kernels", features.nrows())?;
+        let numbers = features.nrows() as f64 * features.ncols() as f64;
+        check_memory("a copy of the features", numbers, "the default method makes none")?;
         check_finite("the feature matrix", features)
     }
 }

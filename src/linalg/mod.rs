@@ -19,9 +19,6 @@ pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
 pub(crate) use pairwise::column_distances;
 pub(crate) use product::{gram, multiply_into, product};
 
-/// The n × n matrices that a solver holds at once, with its problem and a decomposition's scratch.
-pub(crate) const SOLVER_MATRICES: f64 = 16.0;
-
 /// `0..len` in pieces of `size`, for threads. Collect the results before combining them.
 pub(crate) fn pieces(len: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
     (0..len.div_ceil(size)).into_par_iter().map(move |i| i * size..len.min((i + 1) * size))

@@ -6,14 +6,15 @@ use faer::{Mat, MatRef};
 
 use super::simplex::{capped_simplex, check_total};
 use crate::Result;
-use crate::error::{check_count, check_finite, check_shape, check_symmetric};
+use crate::error::{check_count, check_finite, check_memory, check_shape, check_symmetric};
 use crate::linalg::{self, Eigen};
 
 /// The nearest symmetric P to `matrix` with 0 ⪯ P ⪯ I and trace `rank`, in one decomposition.
 ///
 /// # Errors
 ///
-/// If `matrix` is not square and finite, or `rank` lies outside [0, n].
+/// If `matrix` is not square and finite or has more than about 11,000 rows, or if `rank` lies
+/// outside [0, n].
 pub fn fantope(matrix: MatRef<'_, f64>, rank: f64) -> Result<Mat<f64>> {
     Ok(ExactProjection.project(matrix, rank)?.into_matrix())
 }
@@ -36,6 +37,7 @@ impl Projection for ExactProjection {
     fn project(&self, matrix: MatRef<'_, f64>, rank: f64) -> Result<FantopePoint> {
         let n = matrix.nrows();
         check_shape("columns of a square matrix", n, matrix.ncols())?;
+        check_size("projecting on the Fantope", n)?;
         check_finite("the matrix to project", matrix)?;
         check_total("the rank", rank, n)?;
 
@@ -103,4 +105,12 @@ pub(crate) fn project_checked(
     let point = projection.project(matrix, clusters as f64)?;
     check_shape("rows of the projected matrix", matrix.nrows(), point.matrix.nrows())?;
     Ok(point)
+}
+
+/// Refuses a Fantope on which a solver's matrices would not fit in memory.
+pub(crate) fn check_size(what: &'static str, rows: usize) -> Result<()> {
+    // The problem, two sets of iterates, and a decomposition with its scratch.
+    const MATRICES: f64 = 16.0;
+    let advice = "the default method pools the samples in groups, and takes a million";
+    check_memory(what, MATRICES * (rows as f64).powi(2), advice)
 }

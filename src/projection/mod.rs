@@ -20,6 +20,6 @@
 mod fantope;
 mod simplex;
 
-pub(crate) use fantope::project_checked;
 pub use fantope::{ExactProjection, FantopePoint, Projection, fantope};
+pub(crate) use fantope::{check_size, project_checked};
 pub use simplex::capped_simplex;
