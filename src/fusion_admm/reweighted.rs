@@ -81,11 +81,15 @@ impl FusionSolver for ReweightedAdmm {
             let pulled = zip!(t, &q, &u).map(|unzip!(t, q, u)| t + 0.5 * eta * (q - u));
             let x = linalg::solve_positive(springs.system(1.0 + 0.5 * eta), pulled)?;
             let shifted = zip!(&x, &q, &u).map(|unzip!(x, q, u)| q + RELAXATION * (x - q) + u);
-            let point = project_checked(&*self.projection, shifted.as_ref(), problem.clusters())?;
+            let (point, force) = rayon::join(
+                || project_checked(&*self.projection, shifted.as_ref(), problem.clusters()),
+                || springs.follow(x.as_ref()),
+            );
+            let point = point?;
             q.copy_from(point.matrix());
             u = shifted - &q;
 
-            let (force, normal) = (springs.follow(x.as_ref()), eta * &u);
+            let normal = eta * &u;
             if let Some(end) =
                 problem.certify(q.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
             {

@@ -5,12 +5,15 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::{Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
 use super::unit_factor;
 use crate::{Error, Result};
 
 /// Up to this size a decomposition runs on one thread, where its last bits are reproducible.
 const SEQUENTIAL_SIZE: usize = 640;
+/// The right-hand sides that one thread solves together.
+const SOLVE_BLOCK: usize = 128;
 
 fn parallelism(size: usize) -> Par {
     if size <= SEQUENTIAL_SIZE { Par::Seq } else { Par::rayon(rayon::current_num_threads()) }
@@ -63,15 +66,29 @@ fn decompose(matrix: MatRef<'_, f64>, vectors: Option<MatMut<'_, f64>>) -> Resul
 }
 
 /// Solves AX = B for a positive definite A, of which the lower triangle is read.
-pub(crate) fn solve_positive(mut a: Mat<f64>, mut b: Mat<f64>) -> Result<Mat<f64>> {
+pub(crate) fn solve_positive(a: Mat<f64>, mut b: Mat<f64>) -> Result<Mat<f64>> {
+    let factor = cholesky(a)?;
+    // Columns are independent, so they go to threads in blocks.
+    b.par_col_chunks_mut(SOLVE_BLOCK).for_each(|block| {
+        llt::solve::solve_in_place(factor.as_ref(), block, Par::Seq, MemStack::new(&mut []));
+    });
+    Ok(b)
+}
+
+/// Whether the symmetric matrix whose lower triangle is given is positive definite.
+pub(crate) fn is_positive_definite(a: Mat<f64>) -> bool {
+    cholesky(a).is_ok()
+}
+
+/// Overwrites the lower triangle of A with the L of A = LLᵀ.
+fn cholesky(mut a: Mat<f64>) -> Result<Mat<f64>> {
     let par = parallelism(a.nrows());
     let needed = llt::factor::cholesky_in_place_scratch::<f64>(a.nrows(), par, Default::default());
     let mut scratch = MemBuffer::new(needed);
     let stack = MemStack::new(&mut scratch);
     llt::factor::cholesky_in_place(a.as_mut(), Default::default(), par, stack, Default::default())
         .map_err(|_| Error::Numerical { what: "a Cholesky factorisation" })?;
-    llt::solve::solve_in_place(a.as_ref(), b.as_mut(), par, stack);
-    Ok(b)
+    Ok(a)
 }
 
 #[cfg(test)]

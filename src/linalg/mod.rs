@@ -5,6 +5,7 @@
 
 mod decompose;
 mod entrywise;
+mod krylov;
 mod pairwise;
 mod product;
 pub(crate) mod simd;
@@ -14,8 +15,9 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-pub(crate) use decompose::{Eigen, eigen, eigenvalues, solve_positive};
+pub(crate) use decompose::{Eigen, eigen, eigenvalues, is_positive_definite, solve_positive};
 pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
+pub(crate) use krylov::{Krylov, Ritz};
 pub(crate) use pairwise::column_distances;
 pub(crate) use product::{gram, multiply_into, product};
 

@@ -4,12 +4,15 @@ use std::fmt::Debug;
 
 use faer::{Mat, MatRef};
 
+use super::shortcut;
 use super::simplex::{capped_simplex, check_total};
 use crate::Result;
 use crate::error::{check_count, check_finite, check_memory, check_shape, check_symmetric};
 use crate::linalg::{self, Eigen};
 
-/// The nearest symmetric P to `matrix` with 0 ⪯ P ⪯ I and trace `rank`, in one decomposition.
+/// The nearest symmetric P to `matrix` with 0 ⪯ P ⪯ I and trace `rank`.
+///
+/// It costs one eigendecomposition, and far less where only the largest eigenvalue is clipped.
 ///
 /// # Errors
 ///
@@ -29,7 +32,7 @@ pub trait Projection: Debug + Send + Sync {
     fn project(&self, matrix: MatRef<'_, f64>, rank: f64) -> Result<FantopePoint>;
 }
 
-/// Projects through a full eigendecomposition, as [`fantope`] does.
+/// Projects to full precision, as [`fantope`] does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ExactProjection;
 
@@ -41,7 +44,11 @@ impl Projection for ExactProjection {
         check_finite("the matrix to project", matrix)?;
         check_total("the rank", rank, n)?;
 
-        let Eigen { values, vectors } = linalg::eigen(linalg::symmetric_part(matrix).as_ref())?;
+        let symmetric = linalg::symmetric_part(matrix);
+        if let Some(matrix) = shortcut::project(&symmetric, rank) {
+            return Ok(FantopePoint { matrix, leading: Mat::new() });
+        }
+        let Eigen { values, vectors } = linalg::eigen(symmetric.as_ref())?;
         let values = capped_simplex(&values, rank)?;
         // P = FFᵀ with F = V√Λ, over the eigenvalues that stay above zero.
         let roots: Vec<f64> = values.iter().take_while(|&&x| x > 0.0).map(|x| x.sqrt()).collect();
@@ -53,7 +60,7 @@ impl Projection for ExactProjection {
     }
 }
 
-/// A point of the Fantope, which remembers the leading eigenvectors that its projection found.
+/// A point of the Fantope, which remembers any leading eigenvectors that its projection found.
 #[derive(Clone, Debug)]
 pub struct FantopePoint {
     matrix: Mat<f64>,
@@ -68,7 +75,7 @@ impl FantopePoint {
     /// If `matrix` is not square, finite and symmetric.
     pub fn new(matrix: Mat<f64>) -> Result<Self> {
         check_symmetric("a point of the Fantope", matrix.as_ref())?;
-        Ok(Self { leading: Mat::zeros(matrix.nrows(), 0), matrix })
+        Ok(Self { leading: Mat::new(), matrix })
     }
 
     /// The matrix.
@@ -81,8 +88,8 @@ impl FantopePoint {
         self.matrix
     }
 
-    /// The eigenvectors of the `count` largest eigenvalues, as columns. Up to the rank they cost
-    /// nothing after [`ExactProjection`]; otherwise they cost a decomposition.
+    /// The eigenvectors of the `count` largest eigenvalues, as columns. They cost a decomposition,
+    /// unless the projection made one and `count` is within the rank.
     ///
     /// # Errors
     ///

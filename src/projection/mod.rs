@@ -18,6 +18,7 @@
 //! ```
 
 mod fantope;
+mod shortcut;
 mod simplex;
 
 pub use fantope::{ExactProjection, FantopePoint, Projection, fantope};

@@ -67,6 +67,42 @@ proptest! {
     }
 }
 
+/// From 64 rows on, spectra with at most one eigenvalue to clip take a shorter way.
+#[test]
+fn fantope_clips_any_number_of_eigenvalues_at_either_end() {
+    let n = 70;
+    let random = noise(n, n, 2).qr().compute_Q();
+    // The constant vector, where the shorter way starts, as an eigenvector that is not the first.
+    let hidden = Mat::from_fn(n, n, |i, j| if j == 0 { 1.0 } else { random[(i, j)] });
+    let hidden = hidden.qr().compute_Q().reverse_cols().to_owned();
+    let heads: [&[f64]; 9] = [
+        &[0.6],
+        &[0.9, 0.5],
+        &[5.0],
+        &[5.0, 0.93],
+        &[5.0, 0.99],
+        &[5.0, 5.0],
+        &[1e6, 0.3],
+        &[5.0, -0.2],
+        &[-0.1],
+    ];
+    for (head, vectors) in heads.iter().flat_map(|head| [(head, &random), (head, &hidden)]) {
+        for (rank, offset) in [(0.5, 0.0), (5.0, 0.0), (5.0, -3.0), (68.0, 0.0)] {
+            let spectrum = |i| offset + head.get(i).unwrap_or(&(1e-4 * i as f64));
+            let values: Vec<f64> = (0..n).map(spectrum).collect();
+            let compose = |values: &[f64]| {
+                Mat::from_fn(n, n, |i, j| vectors[(i, j)] * values[j]) * vectors.transpose()
+            };
+            let found = fantope(compose(&values).as_ref(), rank).unwrap();
+            let expected = compose(&capped_simplex(&values, rank).unwrap());
+            assert_in_fantope(found.as_ref(), rank);
+            assert_close(found.as_ref(), expected.as_ref(), 1e-13 * head[0].max(1.0));
+        }
+    }
+    let offset = 1e13 * Mat::<f64>::identity(n, n);
+    assert_in_fantope(fantope(offset.as_ref(), 5.0).unwrap().as_ref(), 5.0);
+}
+
 #[test]
 fn capped_simplex_keeps_its_digits_at_any_scale() {
     let project = |values: &[f64], total| capped_simplex(values, total).unwrap();
