@@ -9,13 +9,20 @@ use std::ops::Add;
 /// block gains, so what it calls must be small or `#[inline(always)]`.
 macro_rules! vectorised {
     ($body:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::linalg::simd::dispatch(
             #[inline(always)]
             || $body,
         )
     };
 }
 pub(crate) use vectorised;
+
+/// The `FnOnce` bound matters: any other closure is called through a shim, which is not inlined
+/// when the block is large, and so leaves it compiled for the narrowest vectors.
+#[inline(always)]
+pub(crate) fn dispatch<T>(block: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(block)
+}
 
 const LANES: usize = 16;
 
