@@ -4,12 +4,14 @@ use crate::context::{Context, Notice};
 
 /// The row sums must come this close to 1.
 const TOLERANCE: f64 = 1e-6;
-/// A kernel with a positive diagonal gains a binary digit in nearly every iteration.
+/// Far more than a kernel with a positive diagonal needs.
 const MAX_ITERATIONS: usize = 500;
-/// Where no scaling exists u drifts without end. Within this range uᵢuⱼ stays a normal number.
+/// Where no scaling exists u drifts without end. While Ku stays in this range, so does u.
 const RANGE: std::ops::RangeInclusive<f64> = 1e-150..=1e150;
 
-/// Finds the u that makes diag(u) K diag(u) doubly stochastic, by repeating u ← √(u / Ku).
+/// Finds the u that makes diag(u) K diag(u) doubly stochastic, by turns of u ← √(u / Ku) and
+/// u ← 1 / Ku. Along an eigenvalue λ of the result, the first multiplies the error by (1 − λ)/2 and
+/// the second by −λ, so together they leave at most an eighth for λ from 0 to 1.
 ///
 /// `scale` holds a positive first guess, and `multiply(u, out)` writes Ku into a zeroed `out`. An
 /// empty row keeps its guess. If the sums do not settle, u stays finite and a notice says so.
@@ -27,11 +29,12 @@ pub(crate) fn sinkhorn(
         if error <= TOLERANCE {
             return;
         }
-        if iteration == MAX_ITERATIONS || !scale.iter().all(|u| RANGE.contains(u)) {
+        let drifted = || product.iter().any(|ku| *ku > 0.0 && !RANGE.contains(ku));
+        if iteration == MAX_ITERATIONS || drifted() {
             return cx.notify(Notice::UnsettledScaling { error });
         }
         for (u, ku) in scale.iter_mut().zip(&product).filter(|(_, ku)| **ku > 0.0) {
-            *u = u.sqrt() / ku.sqrt();
+            *u = if iteration % 2 == 1 { u.sqrt() / ku.sqrt() } else { 1.0 / ku };
         }
     }
 }
