@@ -5,6 +5,7 @@ mod array;
 mod frame;
 mod matrix;
 mod number;
+mod pages;
 mod store;
 
 use std::path::Path;

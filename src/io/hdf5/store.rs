@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use hdf5_pure::{AttrValue, File, Group};
+use hdf5_pure::{AttrValue, File, Group, ReadSeekSource};
 
 use super::array::Array;
+use super::pages::Pages;
 use crate::io::Fault;
 
 pub(super) struct Store {
@@ -21,7 +22,9 @@ impl fmt::Debug for Store {
 
 impl Store {
     pub(super) fn open(path: &Path) -> Result<Self, Fault> {
-        let file = File::open_streaming(path).map_err(Fault::damaged)?;
+        let pages = Pages::new(std::fs::File::open(path)?)?;
+        let source = ReadSeekSource::new(pages).map_err(Fault::damaged)?;
+        let file = File::from_source(source).map_err(Fault::damaged)?;
         Ok(Self { path: path.to_owned(), file })
     }
 
