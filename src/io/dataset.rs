@@ -8,7 +8,7 @@ use faer::Mat;
 use super::error::InFile;
 use super::hdf5::AnnData;
 use super::labels::is_missing;
-use super::{FileError, Labels, Note};
+use super::{Fault, FileError, Labels, Note};
 use crate::matrix::Matrix;
 
 /// The kind of file that a [`Dataset`] came from.
@@ -17,12 +17,27 @@ use crate::matrix::Matrix;
 pub enum Format {
     /// AnnData's `.h5ad`.
     H5ad,
+    /// Cell Ranger's `.h5`.
+    TenxH5,
+    /// A folder with a Matrix Market file and its names, as Cell Ranger writes it.
+    TenxFolder,
+    /// A Matrix Market file.
+    MatrixMarket,
+    /// CSV, TSV or another delimited table.
+    Table,
+    /// GCT 1.2 or 1.3.
+    Gct,
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::H5ad => "AnnData",
+            Self::TenxH5 => "10x HDF5",
+            Self::TenxFolder => "10x folder",
+            Self::MatrixMarket => "Matrix Market",
+            Self::Table => "text table",
+            Self::Gct => "GCT",
         })
     }
 }
@@ -36,16 +51,51 @@ pub struct Dataset {
     pub samples: Vec<String>,
     /// The name of each column: the gene's symbol, where the file has one.
     pub genes: Vec<String>,
-    pub(super) path: PathBuf,
     pub(super) format: Format,
+    /// The path that was given, then any other file that was read.
+    pub(super) files: Vec<PathBuf>,
     pub(super) notes: Vec<Note>,
-    pub(super) annotations: AnnData,
+    pub(super) annotations: Annotations,
+}
+
+/// What a file says about its samples.
+#[derive(Debug)]
+pub(super) enum Annotations {
+    Columns(Vec<Column>),
+    AnnData(Box<AnnData>),
+}
+
+#[derive(Debug)]
+pub(super) struct Column {
+    pub(super) name: String,
+    pub(super) values: Vec<String>,
+}
+
+impl Column {
+    pub(super) fn new(name: String) -> Self {
+        Self { name, values: Vec::new() }
+    }
 }
 
 impl Dataset {
+    pub(super) fn new(
+        format: Format,
+        matrix: Matrix,
+        samples: Vec<String>,
+        genes: Vec<String>,
+    ) -> Self {
+        let annotations = Annotations::Columns(Vec::new());
+        Self { matrix, samples, genes, format, files: Vec::new(), notes: Vec::new(), annotations }
+    }
+
     /// The kind of file.
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// The path that was given, then any other file that was read, such as a 10x folder's.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// What the reader decided or left out.
@@ -53,27 +103,51 @@ impl Dataset {
         &self.notes
     }
 
-    /// The names of the columns that describe the samples.
+    /// The names of the columns that describe the samples: `obs` in an `.h5ad` file, the sample
+    /// annotations of GCT 1.3, and the columns of text in a table whose rows are samples.
     pub fn label_columns(&self) -> Result<Vec<String>, FileError> {
-        self.annotations.label_columns().in_file(&self.path)
+        match &self.annotations {
+            Annotations::Columns(columns) => Ok(columns.iter().map(|c| c.name.clone()).collect()),
+            Annotations::AnnData(file) => file.label_columns().in_file(&self.files[0]),
+        }
     }
 
     /// One of the [`label_columns`](Self::label_columns), as classes.
     pub fn labels(&self, column: &str) -> Result<Labels, FileError> {
-        let names = self.annotations.column(column, self.samples.len()).in_file(&self.path)?;
-        Ok(Labels::from_names(names.iter().map(String::as_str)))
+        let labels = |names: &[String]| Labels::from_names(names.iter().map(String::as_str));
+        let available = self.label_columns()?;
+        match (available.iter().position(|name| name == column), &self.annotations) {
+            (None, _) => Err(Fault::not_found("label column", column, available)),
+            (Some(place), Annotations::Columns(columns)) => Ok(labels(&columns[place].values)),
+            (Some(_), Annotations::AnnData(file)) => {
+                file.column(column, self.samples.len()).map(|names| labels(&names))
+            }
+        }
+        .in_file(&self.files[0])
     }
 
     /// The names of the embeddings: the `obsm` keys of an `.h5ad` file, such as `X_umap`.
     pub fn embeddings(&self) -> Result<Vec<String>, FileError> {
-        self.annotations.embeddings().in_file(&self.path)
+        match &self.annotations {
+            Annotations::Columns(_) => Ok(Vec::new()),
+            Annotations::AnnData(file) => file.embeddings().in_file(&self.files[0]),
+        }
     }
 
     /// One of the [`embeddings`](Self::embeddings), with samples as rows.
     pub fn embedding(&self, name: &str) -> Result<Mat<f64>, FileError> {
-        let matrix = self.annotations.embedding(name, self.samples.len()).in_file(&self.path)?;
-        matrix.as_ref().to_dense().in_file(&self.path)
+        match &self.annotations {
+            Annotations::Columns(_) => Err(Fault::not_found("embedding", name, Vec::new())),
+            Annotations::AnnData(file) => file.embedding(name, self.samples.len()),
+        }
+        .and_then(|matrix| Ok(matrix.as_ref().to_dense()?))
+        .in_file(&self.files[0])
     }
+}
+
+/// The names of rows or columns that have none: 1, 2, 3 and so on.
+pub(super) fn numbered(count: usize) -> Vec<String> {
+    (1..=count).map(|number| number.to_string()).collect()
 }
 
 /// Replaces each gene's identifier by its symbol, where it has one.

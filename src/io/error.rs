@@ -42,6 +42,53 @@ pub enum Fault {
     /// The file is whole, but does not hold what is needed in a form that can be read.
     #[error("{0}")]
     Unsupported(String),
+    /// The file is in no format that can be read.
+    #[error(
+        "this is neither HDF5 nor text; save a workbook or an R object as CSV or .h5ad, unpack an \
+         archive, and save UTF-16 text that has no byte-order mark as UTF-8"
+    )]
+    Binary,
+    /// A line of a text file cannot be read.
+    #[error("line {line}: {problem}")]
+    Line {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// Nothing in the table shows its decimal mark. [`Reader::decimal`](super::Reader::decimal) gives it.
+    #[error("line {line}: the mark in {field:?} could be a decimal mark or could group thousands")]
+    AmbiguousNumber {
+        /// The line, from 1.
+        line: usize,
+        /// The number.
+        field: String,
+    },
+    /// [`Reader::genome`](super::Reader::genome) must choose one of these.
+    #[error("there are several genomes: {}", listed(.0))]
+    SeveralGenomes(Vec<String>),
+    /// [`LabelFile::column`](super::LabelFile::column) must choose one of these.
+    #[error("several columns could hold the classes: {}", listed(.0))]
+    SeveralColumns(Vec<String>),
+    /// A file of labels names none of the samples.
+    #[error(
+        "no name matches a sample: it has names like {listed:?}, and the matrix like {sample:?}"
+    )]
+    NoMatch {
+        /// A name in the file of labels.
+        listed: String,
+        /// The name of a sample.
+        sample: String,
+    },
+    /// A file of labels gives this sample two classes.
+    #[error("sample {0:?} is listed with two different classes")]
+    TwoClasses(String),
+    /// A file of labels uses this name, which several samples have.
+    #[error("several samples are called {0:?}, so labels cannot be matched by name; rename them")]
+    RepeatedSample(String),
+    /// An output would replace a file that the job needs.
+    #[error("this file is also an input or another output; choose another name")]
+    InUse,
     /// The file has no layer, column or other part of the name asked for.
     #[error("there is no {what} {name:?}; the file has {}", listed(available))]
     NotFound {
@@ -78,13 +125,17 @@ impl<T, E: Into<Fault>> InFile<T> for Result<T, E> {
     }
 }
 
-/// The first names in quotes, for a message.
+/// The names to choose from, for a message.
 pub(super) fn listed(names: &[String]) -> String {
-    const SHOWN: usize = 20;
-    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect();
+    first_of(names, 30)
+}
+
+/// The first `most` names in quotes, and the number of the others.
+pub(super) fn first_of(names: &[String], most: usize) -> String {
+    let shown: Vec<String> = names.iter().take(most).map(|name| format!("{name:?}")).collect();
     match names.len() {
         0 => "none".to_owned(),
-        1..=SHOWN => shown.join(", "),
-        all => format!("{} and {} more", shown.join(", "), all - SHOWN),
+        all if all <= most => shown.join(", "),
+        all => format!("{} and {} more", shown.join(", "), all - most),
     }
 }

@@ -1,28 +1,53 @@
 //! Expression matrices and labels from files, and result tables to files.
 //!
-//! ```no_run
-//! let data = simlearn::io::read("pbmc.h5ad")?;
-//! let types = data.labels("cell_type")?;
-//! println!("{} cells of {} types", data.samples.len(), types.classes().len());
-//! # Ok::<(), simlearn::Error>(())
+//! [`read`] takes `.h5ad`, 10x folders and `.h5`, Matrix Market, delimited tables and GCT, and
+//! tells the format from the contents. Text may be gzipped. The matrix has samples as rows, is
+//! sparse where the file is, and is in single precision where that changes no value. What a reader
+//! had to decide comes back as a [`Note`], and what it cannot decide is a [`FileError`].
+//!
+//! ```
+//! use simlearn::io::{self, LabelFile, Output};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = |name| folder.path().join(name);
+//! std::fs::write(path("counts.csv"), "gene,a,b,c\nCD3E,7,0,9\nMS4A1,0,4,0\n")?;
+//! std::fs::write(path("known.csv"), "sample,class\nb,B cell\na,T cell\n")?;
+//!
+//! let data = io::read(path("counts.csv"))?;
+//! assert_eq!((data.matrix.nrows(), data.matrix.ncols()), (3, 2));
+//! let known = LabelFile::read(path("known.csv"))?.labels(&data.samples)?;
+//! assert_eq!(known.codes(), [Some(1), Some(0), None]);
+//!
+//! let output = Output::new(path("groups.csv"))?;
+//! output.write(|file| io::write_clusters(file, &data.samples, known.codes()))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod dataset;
 mod error;
 mod hdf5;
+mod label_file;
 mod labels;
 mod note;
+mod output;
 mod reader;
+mod tables;
+mod tenx;
+mod text;
 
 use std::path::Path;
 
 pub use dataset::{Dataset, Format};
 pub use error::{Fault, FileError};
+pub use label_file::LabelFile;
 pub use labels::Labels;
-pub use note::Note;
+pub use note::{Evidence, Note};
+pub use output::Output;
 pub use reader::Reader;
+pub use tables::{write_classes, write_clusters, write_markers};
+pub use text::{Decimal, SamplesIn};
 
-/// Reads a matrix with the default choices of [`Reader`]. The format is told from the contents.
+/// Reads a file or a 10x folder with the default choices of [`Reader`].
 pub fn read(path: impl AsRef<Path>) -> Result<Dataset, FileError> {
     Reader::default().read(path)
 }

@@ -24,6 +24,13 @@ impl<T> DenseMatrix<T> {
     pub fn as_ref(&self) -> MatRef<'_, T> {
         MatRef::from_row_major_slice(&self.values, self.nrows, self.ncols)
     }
+
+    /// Keeps the columns for which `keep` is true, in place.
+    pub(super) fn retain_columns(&mut self, keep: &[bool]) {
+        let mut flags = keep.iter().cycle();
+        self.values.retain(|_| flags.next() == Some(&true));
+        self.ncols = keep.iter().filter(|&&keep| keep).count();
+    }
 }
 
 /// Copies the values into row-major order.

@@ -61,6 +61,18 @@ impl Matrix {
     pub fn ncols(&self) -> usize {
         self.as_ref().ncols()
     }
+
+    /// Keeps the genes for whose column `keep` is true, without copying the matrix.
+    pub fn retain_columns(&mut self, keep: impl FnMut(usize) -> bool) {
+        let keep: Vec<bool> = (0..self.ncols()).map(keep).collect();
+        match self {
+            _ if !keep.contains(&false) => {}
+            Self::Dense(matrix) => matrix.retain_columns(&keep),
+            Self::Dense32(matrix) => matrix.retain_columns(&keep),
+            Self::Sparse(matrix) => matrix.retain_columns(&keep),
+            Self::Sparse32(matrix) => matrix.retain_columns(&keep),
+        }
+    }
 }
 
 /// A borrowed matrix.

@@ -61,8 +61,28 @@ impl<T: Copy + Default + AddAssign + Send + Sync> SparseMatrix<T> {
         Self::bucketed(self.ncols, view.nrows(), self.values.len(), entries)
     }
 
-    /// A counting sort by row.
-    fn bucketed(
+    /// Keeps the columns for which `keep` is true, in place.
+    pub(super) fn retain_columns(&mut self, keep: &[bool]) {
+        let mut numbers = Vec::with_capacity(keep.len());
+        self.ncols = keep.iter().fold(0, |next, &keep| {
+            numbers.push(next as u32);
+            next + usize::from(keep)
+        });
+        let (mut read, mut kept) = (0, 0);
+        for end in &mut self.row_starts {
+            for k in read..*end {
+                let column = self.columns[k] as usize;
+                (self.columns[kept], self.values[kept]) = (numbers[column], self.values[k]);
+                kept += usize::from(keep[column]);
+            }
+            (read, *end) = (*end, kept);
+        }
+        self.columns.truncate(kept);
+        self.values.truncate(kept);
+    }
+
+    /// A counting sort by row of `len` entries, whose rows must exist.
+    pub(crate) fn bucketed(
         nrows: usize,
         ncols: usize,
         len: usize,

@@ -4,6 +4,7 @@ use super::frame::Frame;
 use super::matrix::{self, Runs};
 use super::store::Store;
 use crate::error::check_shape;
+use crate::io::dataset::{Annotations, prefer_symbols};
 use crate::io::{Dataset, Fault, Format, Note};
 use crate::matrix::Matrix;
 
@@ -49,15 +50,10 @@ impl AnnData {
             check_shape("columns, one for each name in var", genes.len(), matrix.ncols())?;
             (matrix, samples, genes)
         };
-        Ok(Dataset {
-            matrix,
-            samples,
-            genes,
-            path: self.store.path().to_owned(),
-            format: Format::H5ad,
-            notes: Vec::from_iter((!others.is_empty()).then_some(Note::OtherLayers(others))),
-            annotations: self,
-        })
+        let mut data = Dataset::new(Format::H5ad, matrix, samples, genes);
+        data.notes.extend((!others.is_empty()).then_some(Note::OtherLayers(others)));
+        data.annotations = Annotations::AnnData(Box::new(self));
+        Ok(data)
     }
 
     pub(in crate::io) fn label_columns(&self) -> Result<Vec<String>, Fault> {
@@ -65,10 +61,6 @@ impl AnnData {
     }
 
     pub(in crate::io) fn column(&self, name: &str, samples: usize) -> Result<Vec<String>, Fault> {
-        let available = self.label_columns()?;
-        if !available.iter().any(|column| column == name) {
-            return Err(Fault::not_found("label column", name, available));
-        }
         let column = self.frame("obs").column(name)?;
         check_shape("labels, one for each sample", samples, column.len())?;
         Ok(column)
@@ -115,7 +107,7 @@ impl AnnData {
         let (mut names, columns) = (table.index()?, table.columns()?);
         let find = |known: &&str| columns.iter().find(|column| column.eq_ignore_ascii_case(known));
         if let Some(column) = SYMBOL_COLUMNS.iter().find_map(find) {
-            crate::io::dataset::prefer_symbols(&mut names, table.column(column)?);
+            prefer_symbols(&mut names, table.column(column)?);
         }
         Ok(names)
     }

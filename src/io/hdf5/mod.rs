@@ -2,6 +2,7 @@
 
 mod anndata;
 mod array;
+mod cell_ranger;
 mod frame;
 mod matrix;
 mod number;
@@ -12,9 +13,14 @@ use std::path::Path;
 
 pub(super) use anndata::AnnData;
 
-use super::{Dataset, Fault, Reader};
+use super::{Dataset, Fault, Format, Reader, SamplesIn};
 use store::Store;
 
 pub(super) fn read(path: &Path, options: &Reader) -> Result<Dataset, Fault> {
-    AnnData::new(Store::open(path)?).read(options.layer.as_deref().unwrap_or("X"))
+    let store = Store::open(path)?;
+    if !store.has("obs") {
+        return cell_ranger::read(&store, options);
+    }
+    options.require(SamplesIn::Rows, Format::H5ad)?;
+    AnnData::new(store).read(options.layer.as_deref().unwrap_or("X"))
 }

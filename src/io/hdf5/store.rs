@@ -28,10 +28,6 @@ impl Store {
         Ok(Self { path: path.to_owned(), file })
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub(super) fn is_group(&self, name: &str) -> bool {
         self.group(name).is_some()
     }

@@ -1,0 +1,106 @@
+//! Numbers as programs and spreadsheets write them.
+
+use crate::io::labels::is_missing;
+
+/// The mark between a number's whole part and its fraction. The other may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// Why a field has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Unreadable {
+    NotANumber,
+    /// It is one number with a decimal point, and another with a decimal comma.
+    Ambiguous,
+}
+
+/// How the numbers of one table are written, as far as is known.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Notation {
+    decimal: Option<Decimal>,
+    /// Semicolons are the delimiter where the comma is the decimal mark, so `1.234` is in doubt.
+    semicolons: bool,
+}
+
+impl Notation {
+    /// Takes the mark given, or that of the first of `fields` that can be read in only one way.
+    pub(super) fn new<'a>(
+        given: Option<Decimal>,
+        delimiter: u8,
+        mut fields: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let shown = |field: &str| {
+            field.contains(['.', ',']).then_some(())?;
+            match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
+                (Some(_), None) => Some(Decimal::Point),
+                (None, Some(_)) => Some(Decimal::Comma),
+                _ => None,
+            }
+        };
+        Self { decimal: given.or_else(|| fields.find_map(shown)), semicolons: delimiter == b';' }
+    }
+
+    /// A missing value is NaN.
+    #[inline]
+    pub(super) fn parse(self, field: &str) -> Result<f64, Unreadable> {
+        match *field.as_bytes() {
+            [digit @ b'0'..=b'9'] => Ok(f64::from(digit - b'0')),
+            _ => self.parse_any(field),
+        }
+    }
+
+    fn parse_any(self, field: &str) -> Result<f64, Unreadable> {
+        let value = match self.decimal {
+            Some(decimal) => decimal.parse(field),
+            None if !self.semicolons && !field.contains(',') => Decimal::Point.parse(field),
+            None => match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
+                (Some(a), Some(b)) if a != b && !a.is_nan() => return Err(Unreadable::Ambiguous),
+                (a, b) => a.or(b),
+            },
+        };
+        value.or_else(|| is_missing(field).then_some(f64::NAN)).ok_or(Unreadable::NotANumber)
+    }
+}
+
+impl Decimal {
+    fn parse(self, field: &str) -> Option<f64> {
+        let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
+        if (self == Self::Point || !field.contains('.'))
+            && let Ok(value) = field.parse()
+        {
+            return Some(value);
+        }
+        let field = field.replace('−', "-");
+        let (sign, digits) = field.split_at(usize::from(field.starts_with(['-', '+'])));
+        let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+        let groups: Vec<&str> =
+            whole.split([other, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+        let point = if digits.contains(mark) { "." } else { "" };
+        are_thousands(&groups).then_some(())?;
+        format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
+    }
+}
+
+/// Whether the parts of a whole number are one part, or groups such as 12, 345 and 678.
+fn are_thousands(groups: &[&str]) -> bool {
+    match groups {
+        [first, rest @ ..] if !rest.is_empty() => {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && rest.iter().all(|group| group.len() == 3)
+                && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
+        }
+        _ => true,
+    }
+}
+
+/// Whether a field is a number under either decimal mark. A missing value is not.
+pub(super) fn is_number(field: &str) -> bool {
+    !is_missing(field) && [Decimal::Point, Decimal::Comma].iter().any(|d| d.parse(field).is_some())
+}
