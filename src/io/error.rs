@@ -44,8 +44,8 @@ pub enum Fault {
     Unsupported(String),
     /// The file is in no format that can be read.
     #[error(
-        "this is neither HDF5 nor text; save a workbook or an R object as CSV or .h5ad, unpack an \
-         archive, and save UTF-16 text that has no byte-order mark as UTF-8"
+        "it holds NUL bytes, so it is not text, nor is it HDF5; save a workbook or an R object as \
+         CSV or .h5ad, unpack an archive, and save UTF-16 without a byte-order mark as UTF-8"
     )]
     Binary,
     /// A line of a text file cannot be read.

@@ -9,6 +9,8 @@ use super::tables::unguarded;
 use super::text::{Block, DELIMITERS, Line, Text, commonest, is_class_heading, is_name_heading};
 use super::{Fault, FileError, Labels, Note};
 
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// A file of classes, not yet matched with a matrix's samples.
 #[derive(Clone, Debug)]
 pub struct LabelFile {
@@ -66,13 +68,13 @@ impl LabelFile {
     }
 
     fn matched(&self, rows: &[Vec<String>], samples: &[String]) -> Result<Labels, Fault> {
-        let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
         for (place, sample) in samples.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            places.entry(sample.trim()).or_default().push(place);
+            places.entry(sample.trim().replace(NO_BREAK_SPACE, " ")).or_default().push(place);
         }
         let matches = |column: usize| {
             let names = rows.iter().map(|row| row[column].as_str());
-            names.filter(|name| places.contains_key(name)).collect::<HashSet<_>>().len()
+            names.filter(|&name| places.contains_key(name)).collect::<HashSet<_>>().len()
         };
         let by_heading = |column: usize| is_name_heading(&rows[0][column]);
         let columns = (0..rows[0].len()).rev();
@@ -171,7 +173,9 @@ fn table(block: &Block) -> Result<Vec<Vec<String>>, Fault> {
         let is_short =
             rows.is_empty() && line.cells.len() + 1 == width && !is_name_heading(line.cell(0));
         let cells = std::iter::repeat_n("", is_short.into()).chain((0..).map(|c| line.cell(c)));
-        rows.push(cells.take(width).map(|cell| unguarded(cell).to_owned()).collect());
+        rows.push(
+            cells.take(width).map(|cell| unguarded(cell).replace(NO_BREAK_SPACE, " ")).collect(),
+        );
     }
     if rows.is_empty() { Err(not_a_table()) } else { Ok(rows) }
 }

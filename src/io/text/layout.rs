@@ -215,6 +215,10 @@ impl<'a> Survey<'a> {
             (roles[first], roles[first + 1]) = (Role::Annotation, Role::Name);
         } else if unnamed || is_name_heading(&headings[first]) {
             roles[first] = Role::Name;
+        } else if let Some(names) = (first..roles.len())
+            .find(|&c| self.contents[c] == Content::Text && is_name_heading(&headings[c]))
+        {
+            roles[names] = Role::Name;
         } else if has_header && could_be_names(self.rows().map(|row| row.cell(first))) {
             let problem = format_args!(
                 "the numbers under {:?} could be values or the rows' names; add a column of names, \

@@ -36,8 +36,9 @@ struct Header {
 }
 
 pub(super) fn is_market(head: &Block) -> bool {
-    let banner = head.text().trim_start().get(..14);
-    banner.is_some_and(|banner| banner.eq_ignore_ascii_case("%%MatrixMarket"))
+    head.records()
+        .next()
+        .is_some_and(|banner| banner.to_ascii_lowercase().contains("%matrixmarket"))
 }
 
 pub(super) fn read(path: &Path, text: Text, options: &Reader) -> Result<Dataset, FileError> {

@@ -24,8 +24,8 @@ pub(super) enum Unreadable {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Notation {
     decimal: Option<Decimal>,
-    /// Semicolons are the delimiter where the comma is the decimal mark, so `1.234` is in doubt.
-    semicolons: bool,
+    /// Whether `1.234` may be a thousand and more, as long as the mark is not known.
+    doubts_points: bool,
 }
 
 impl Notation {
@@ -33,17 +33,29 @@ impl Notation {
     pub(super) fn new<'a>(
         given: Option<Decimal>,
         delimiter: u8,
-        mut fields: impl Iterator<Item = &'a str>,
+        fields: impl Iterator<Item = &'a str>,
     ) -> Self {
-        let shown = |field: &str| {
-            field.contains(['.', ',']).then_some(())?;
-            match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
-                (Some(_), None) => Some(Decimal::Point),
-                (None, Some(_)) => Some(Decimal::Comma),
-                _ => None,
+        let (mut decimal, mut whole, mut marked) = (given, 0, 0);
+        for field in fields.filter(|&field| field != "0") {
+            if !field.contains(['.', ',']) {
+                whole += usize::from(!is_missing(field));
+                continue;
             }
-        };
-        Self { decimal: given.or_else(|| fields.find_map(shown)), semicolons: delimiter == b';' }
+            marked += 1;
+            decimal =
+                decimal.or(match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
+                    (Some(_), None) => Some(Decimal::Point),
+                    (None, Some(_)) => Some(Decimal::Comma),
+                    _ => None,
+                });
+            if decimal.is_some() {
+                break;
+            }
+        }
+        // Semicolons go with decimal commas, and counts that are mostly bare may have been grouped.
+        let doubts_points =
+            delimiter == b';' || (delimiter != b',' && (1..=whole).contains(&marked));
+        Self { decimal, doubts_points }
     }
 
     /// A missing value is NaN.
@@ -58,7 +70,7 @@ impl Notation {
     fn parse_any(self, field: &str) -> Result<f64, Unreadable> {
         let value = match self.decimal {
             Some(decimal) => decimal.parse(field),
-            None if !self.semicolons && !field.contains(',') => Decimal::Point.parse(field),
+            None if !self.doubts_points && !field.contains(',') => Decimal::Point.parse(field),
             None => match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
                 (Some(a), Some(b)) if a != b && !a.is_nan() => return Err(Unreadable::Ambiguous),
                 (a, b) => a.or(b),

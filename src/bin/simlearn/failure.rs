@@ -1,0 +1,42 @@
+//! Why a run failed, and which option would help.
+
+use simlearn::io::{Fault, FileError};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Method(#[from] simlearn::Error),
+    #[error("cannot write to standard output: {0}")]
+    StandardOutput(#[source] std::io::Error),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Failure {
+    /// What to do next, where the library's message cannot name the option.
+    pub(crate) fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::File(error) => match error.fault() {
+                Fault::Damaged(_) => "download or copy the file again",
+                Fault::AmbiguousNumber { .. } => "give --decimal point or --decimal comma",
+                Fault::SeveralGenomes(_) => "choose one with --genome",
+                Fault::SeveralColumns(_) => "choose one with --label-column",
+                Fault::NoMatch { .. } => "spell the names alike, or check --samples-in",
+                Fault::NotFound { what: "layer", available, .. } if !available.is_empty() => {
+                    "choose one with --layer"
+                }
+                Fault::NotFound { what: "label column", .. } => {
+                    "nor is there a file of that name; give a column, or a table of sample,class"
+                }
+                _ => return None,
+            },
+            Self::Method(simlearn::Error::TooFew { .. } | simlearn::Error::Entry { .. }) => {
+                "`simlearn info` shows how the input is read, with samples as rows"
+            }
+            Self::Threads(_) => "ask for fewer with --threads",
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! `simlearn info`.
+
+use clap::Args;
+use serde_json::json;
+use simlearn::matrix::{MatrixRef, Row};
+
+use crate::Common;
+use crate::console::{Console, line, preview};
+use crate::failure::Failure;
+use crate::input::{Input, Loaded};
+use crate::sink::Sinks;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  simlearn info pbmc.h5ad
+  simlearn info counts.csv.gz --labels known.csv --json")]
+pub(crate) struct Options {
+    #[command(flatten)]
+    input: Input,
+    /// Also show how these labels match the samples
+    #[arg(long, value_name = "COLUMN|FILE")]
+    labels: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Missing values count neither as zeros nor towards the sum.
+#[derive(Default)]
+struct Totals {
+    sum: f64,
+    nonzero: usize,
+    missing: usize,
+}
+
+impl Totals {
+    fn of(matrix: MatrixRef<'_>) -> Self {
+        let (mut totals, mut row) = (Self::default(), Row::default());
+        for sample in 0..matrix.nrows() {
+            matrix.read_row(sample, &mut row);
+            let present = || row.iter().map(|(_, value)| value).filter(|value| !value.is_nan());
+            let nonzero = present().count();
+            totals.sum += present().sum::<f64>();
+            totals.nonzero += nonzero;
+            totals.missing += row.iter().len() - nonzero;
+        }
+        totals
+    }
+}
+
+pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
+    let sinks = Sinks::new(&common.output, &None, &None)?;
+    let loaded = options.input.load(options.labels.as_deref(), &sinks, console)?;
+    let text = if options.json { as_json(&loaded)? } else { as_text(&loaded)? };
+    sinks.write_result(console, |out| writeln!(out, "{text}"))
+}
+
+fn as_text(loaded: &Loaded) -> Result<String, Failure> {
+    let data = &loaded.data;
+    let Totals { sum, nonzero, missing } = Totals::of(data.matrix.as_ref());
+    let mut lines = loaded.summary();
+    lines.push(("values", format!("{nonzero} not zero, {missing} missing, sum {sum}")));
+    for (topic, names) in [("columns", data.label_columns()?), ("embeddings", data.embeddings()?)] {
+        lines.extend((!names.is_empty()).then(|| (topic, preview(&names, usize::MAX))));
+    }
+    Ok(Vec::from_iter(lines.iter().map(|(topic, text)| line(topic, text))).join("\n"))
+}
+
+fn as_json(Loaded { data, labels }: &Loaded) -> Result<String, Failure> {
+    let totals = Totals::of(data.matrix.as_ref());
+    let first = |names: &[String]| Vec::from_iter(names.iter().take(3).cloned());
+    let notes = data.notes().iter().chain(labels.iter().flat_map(|labels| labels.notes()));
+    let mut facts = json!({
+        "format": data.format().to_string(),
+        "samples": data.samples.len(),
+        "genes": data.genes.len(),
+        "sum": totals.sum,
+        "nonzero": totals.nonzero,
+        "missing": totals.missing,
+        "first_samples": first(&data.samples),
+        "first_genes": first(&data.genes),
+        "label_columns": data.label_columns()?,
+        "embeddings": data.embeddings()?,
+        "notes": Vec::from_iter(notes.map(ToString::to_string)),
+    });
+    if let Some(labels) = labels {
+        let mut sizes = vec![0_usize; labels.classes().len()];
+        labels.codes().iter().flatten().for_each(|&class| sizes[class] += 1);
+        facts["classes"] = labels.classes().iter().zip(sizes).collect();
+    }
+    Ok(format!("{facts:#}"))
+}

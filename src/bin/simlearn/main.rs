@@ -1,0 +1,76 @@
+//! The `simlearn` program: arguments, progress and exit status around the library.
+
+mod console;
+mod failure;
+mod info;
+mod input;
+mod sink;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use console::Console;
+use failure::Failure;
+
+/// Finds cell types and cancer classes in gene-expression matrices.
+#[derive(Parser)]
+#[command(version, propagate_version = true, after_help = EXAMPLES)]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  simlearn demo
+  simlearn info pbmc.h5ad
+  simlearn cluster pbmc.h5ad -o clusters.csv --markers markers.csv --report report.html
+  simlearn classify tumours.gct --labels known.csv -o classes.csv";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show what a file holds, and how it is read
+    Info(info::Options),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// Write the result to this file, not to standard output
+    #[arg(short, long, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The seed of every random choice
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Show no progress and no summary, only errors
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+fn main() -> ExitCode {
+    let program = Program::parse();
+    let console = Console::new(program.common.quiet);
+    let outcome = run(&program, &console);
+    console.finish();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            console.error(&failure);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Program { command, common }: &Program, console: &Console) -> Result<(), Failure> {
+    let threads = common.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match command {
+        Command::Info(options) => info::run(options, common, console),
+    })
+}
