@@ -245,6 +245,11 @@ impl Context {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// The same seed with no observer, for an inner job whose progress would only confuse.
+    pub(crate) fn unobserved(&self) -> Self {
+        Self::default().seed(self.seed)
+    }
+
     /// Random numbers that depend on the seed, the stage and `part` alone, so that parallel parts
     /// draw the same numbers in whatever order they run.
     pub(crate) fn rng(&self, stage: Stage, part: usize) -> ChaCha8Rng {

@@ -5,11 +5,13 @@
 pub mod io;
 
 // Methods.
+pub mod cluster;
 pub mod markers;
 pub mod simulate;
 
 // Steps.
 pub mod fusion_admm;
+pub mod grouping;
 pub mod hull_admm;
 pub mod kernel;
 pub mod kernel_fusion;
@@ -19,8 +21,10 @@ pub mod preprocess;
 pub mod context;
 pub mod convergence;
 pub mod error;
+pub mod kmeans;
 pub mod matrix;
 pub mod metrics;
+pub mod neighbors;
 pub mod projection;
 
 mod linalg;

@@ -108,7 +108,7 @@ fn doubly_stochastic(affinity: MatRef<'_, f64>, cx: &Context) -> Mat<f64> {
         });
     };
     let mut u = vec![1.0; n];
-    sinkhorn(&mut u, multiply, cx);
+    sinkhorn(&mut u, sinkhorn::DENSE_TOLERANCE, multiply, cx);
     Mat::from_fn(n, n, |i, j| u[i.min(j)] * kernel[(i, j)] * u[i.max(j)])
 }
 

@@ -36,7 +36,12 @@ impl GaussianSet {
                 let reach = radii.iter().map(|radius| 0.5 * width * radius).collect();
                 let unscaled = Kernel { reach, scale: vec![1.0; n] };
                 unscaled.write_triangle(&distances, triangle);
-                sinkhorn(&mut scale, |u, out| multiply_triangle(triangle, u, out), cx);
+                sinkhorn(
+                    &mut scale,
+                    sinkhorn::DENSE_TOLERANCE,
+                    |u, out| multiply_triangle(triangle, u, out),
+                    cx,
+                );
                 Kernel { scale: scale.clone(), ..unscaled }
             });
             kernels.collect::<Vec<_>>()

@@ -3,8 +3,10 @@
 mod dense;
 mod gaussian;
 mod gaussian_set;
+mod local;
 mod neighbor_penalty;
 mod sinkhorn;
+mod sparse;
 
 use std::fmt::Debug;
 
@@ -12,12 +14,15 @@ use faer::{Mat, MatRef};
 
 pub use dense::DenseKernels;
 pub use gaussian::GaussianKernels;
+pub use local::NeighborKernels;
 pub use neighbor_penalty::neighbor_penalty;
 pub(crate) use sinkhorn::sinkhorn;
+pub use sparse::SparseKernels;
 
 use crate::Result;
 use crate::context::Context;
-use crate::matrix::{Groups, SparseRef};
+use crate::matrix::Groups;
+use crate::{error::check_shape, linalg};
 
 /// Builds kernels from features, with samples as rows.
 pub trait KernelBuilder: Debug + Send + Sync {
@@ -42,8 +47,21 @@ pub trait KernelSet: Debug + Send + Sync {
     /// The kernels HᵀGₗH among the groups.
     fn restrict(&self, groups: &Groups) -> Result<Box<dyn KernelSet>>;
 
-    /// The mean kernel as a sparse graph, where the kernels are sparse.
-    fn graph(&self) -> Option<SparseRef<'_, f32>> {
-        None
+    /// The mean kernel S.
+    fn mean(&self) -> Result<Mat<f64>> {
+        self.mix(&vec![1.0 / self.count() as f64; self.count()])
+    }
+
+    /// The diagonal of S. A large set should give it without forming S.
+    fn mean_diagonal(&self) -> Result<Vec<f64>> {
+        Ok(self.mean()?.diagonal().column_vector().iter().copied().collect())
+    }
+
+    /// Replaces each sample's row by a mean over the samples like it, `steps` times: by default,
+    /// multiplies by S. A large set should do so without forming S.
+    fn smooth(&self, points: MatRef<'_, f64>, steps: usize) -> Result<Mat<f64>> {
+        check_shape("rows to smooth", self.size(), points.nrows())?;
+        let mean = self.mean()?;
+        Ok((0..steps).fold(points.to_owned(), |x, _| linalg::product(mean.as_ref(), x.as_ref())))
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::context::{Context, Notice};
 
-/// The row sums must come this close to 1.
-const TOLERANCE: f64 = 1e-6;
+/// The row sums of a dense kernel come this close to 1.
+pub(super) const DENSE_TOLERANCE: f64 = 1e-6;
 /// Far more than a kernel with a positive diagonal needs.
 const MAX_ITERATIONS: usize = 500;
 /// Where no scaling exists u drifts without end. While Ku stays in this range, so does u.
@@ -17,6 +17,7 @@ const RANGE: std::ops::RangeInclusive<f64> = 1e-150..=1e150;
 /// empty row keeps its guess. If the sums do not settle, u stays finite and a notice says so.
 pub(crate) fn sinkhorn(
     scale: &mut [f64],
+    tolerance: f64,
     mut multiply: impl FnMut(&[f64], &mut [f64]),
     cx: &Context,
 ) {
@@ -26,7 +27,7 @@ pub(crate) fn sinkhorn(
         multiply(scale, &mut product);
         let sums = scale.iter().zip(&product).map(|(u, ku)| u * ku).filter(|&sum| sum > 0.0);
         let error = sums.fold(0.0, |error: f64, sum| error.max((sum - 1.0).abs()));
-        if error <= TOLERANCE {
+        if error <= tolerance {
             return;
         }
         let drifted = || product.iter().any(|ku| *ku > 0.0 && !RANGE.contains(ku));

@@ -6,7 +6,9 @@
 mod decompose;
 mod entrywise;
 mod krylov;
+mod linear;
 mod pairwise;
+pub(crate) mod principal;
 mod product;
 pub(crate) mod simd;
 
@@ -18,8 +20,9 @@ use rayon::prelude::*;
 pub(crate) use decompose::{Eigen, eigen, eigenvalues, is_positive_definite, solve_positive};
 pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
 pub(crate) use krylov::{Krylov, Ritz};
+pub(crate) use linear::{ClassMeans, best_scores};
 pub(crate) use pairwise::column_distances;
-pub(crate) use product::{gram, multiply_into, product};
+pub(crate) use product::{add_product, gram, multiply_into, product};
 
 /// `0..len` in pieces of `size`, for threads. Collect the results before combining them.
 pub(crate) fn pieces(len: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

@@ -23,6 +23,11 @@ pub(crate) fn multiply_into<T: ComplexField>(
     matmul(out, Accum::Replace, a, b, T::one_impl(), Par::Seq);
 }
 
+/// out ← out + AB, on the calling thread.
+pub(crate) fn add_product(out: MatMut<'_, f32>, a: MatRef<'_, f32>, b: MatRef<'_, f32>) {
+    matmul(out, Accum::Add, a, b, 1.0, Par::Seq);
+}
+
 /// AB.
 pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
     let mut out = Mat::zeros(a.nrows(), b.ncols());

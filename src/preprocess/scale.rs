@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 /// With fewer columns than this the data are coordinates: a row's total is no depth, and a row of
 /// zeros is an ordinary point.
-const FEWEST_GENES: usize = 10;
+pub(super) const FEWEST_GENES: usize = 10;
 /// With this many genes or fewer the data are a chosen panel or an embedding, not a transcriptome.
 pub(crate) const PANEL_GENES: usize = 100;
 
@@ -236,6 +236,10 @@ impl Scaler {
             Transform::Intensities { .. } => Scale::Intensities,
             Transform::Linear { .. } => Scale::Transformed,
         }
+    }
+
+    pub(crate) fn gene_count(&self) -> usize {
+        self.varies.len()
     }
 
     /// Reads a fitted sample on the log scale, without constant genes or missing values.

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::scale::FEWEST_GENES;
 use crate::linalg::pieces;
 use crate::linalg::simd::{sum_pairs, vectorised};
 use crate::matrix::{MatrixRef, Row};
@@ -142,14 +143,14 @@ fn scramble(bits: u64) -> u64 {
     (mixed ^ mixed >> 29).wrapping_mul(GOLDEN)
 }
 
-/// The genes with one finite value, other than zero, in every sample that is not blank. The
+/// The genes with one finite value, other than zero, in every sample that is not empty. The
 /// candidates usually run out within a few samples.
 fn constant_nonzero_genes(data: MatrixRef<'_>) -> Vec<bool> {
     let mut shared: Option<Row> = None;
     let mut row = Row::default();
     for sample in 0..data.nrows() {
         data.read_row(sample, &mut row);
-        if is_blank(&row) {
+        if data.ncols() >= FEWEST_GENES && is_blank(&row) {
             continue;
         }
         let shared = shared.get_or_insert_with(|| row.clone());

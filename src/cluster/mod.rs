@@ -1,0 +1,68 @@
+//! MPSSC: clustering by multi-kernel sparse spectral similarity learning.
+//!
+//! [`Mpssc`] is one short pipeline of steps. [`Mpssc::default`] and [`Mpssc::published`] are two
+//! sets of them, and each step is a small trait that a caller's own type can implement.
+//!
+//! | step | trait | default | published |
+//! |---|---|---|---|
+//! | features | [`Preprocessor`] | [`PrincipalComponents`] | [`Scaling`] |
+//! | kernels | [`KernelBuilder`] | [`NeighborKernels`] | [`GaussianKernels`] |
+//! | groups | [`Grouping`] | [`KMeansGroups`] | [`Singletons`] |
+//! | cluster count | [`CountRule`] | [`ModularityCount`] | [`Eigengap`] |
+//! | penalties | [`PenaltyRule`] | [`ScaledPenalties`] | [`PublishedPenalties`] |
+//! | kernel weights | [`Weighting`] | [`EntropyWeights`] | the same |
+//! | similarity | [`HullSolver`] | [`ConvexHullAdmm`] | the same |
+//! | refinement | [`FusionSolver`] | [`ReweightedAdmm`] | the same |
+//! | labels | [`Assigner`] | [`BestModularity`] | [`KMeans`] |
+//! | polish | [`Revision`] | [`DiscriminantPolish`] | none |
+//! | merge | [`Revision`] | [`ValleyMerge`] | none |
+//!
+//! ```
+//! use simlearn::{cluster::Mpssc, simulate::Counts};
+//!
+//! let cells = Counts::default().samples(300).genes(400).types(3).generate(1)?;
+//! let found = Mpssc::default().fit(cells.matrix())?;
+//! assert_eq!(found.cluster_sizes(), [100, 100, 100]);
+//!
+//! // The same fit labels samples that it has not seen.
+//! let model = found.model().expect("a fit from a matrix has a model");
+//! assert_eq!(model.predict(cells.matrix())?[0].map(|p| p.cluster()), found.labels()[0]);
+//! # Ok::<(), simlearn::Error>(())
+//! ```
+//!
+//! [`Preprocessor`]: crate::preprocess::Preprocessor
+//! [`PrincipalComponents`]: crate::preprocess::PrincipalComponents
+//! [`Scaling`]: crate::preprocess::Scaling
+//! [`KernelBuilder`]: crate::kernel::KernelBuilder
+//! [`NeighborKernels`]: crate::kernel::NeighborKernels
+//! [`GaussianKernels`]: crate::kernel::GaussianKernels
+//! [`Grouping`]: crate::grouping::Grouping
+//! [`KMeansGroups`]: crate::grouping::KMeansGroups
+//! [`Singletons`]: crate::grouping::Singletons
+//! [`Weighting`]: crate::kernel_fusion::Weighting
+//! [`EntropyWeights`]: crate::kernel_fusion::EntropyWeights
+//! [`HullSolver`]: crate::hull_admm::HullSolver
+//! [`ConvexHullAdmm`]: crate::hull_admm::ConvexHullAdmm
+//! [`FusionSolver`]: crate::fusion_admm::FusionSolver
+//! [`ReweightedAdmm`]: crate::fusion_admm::ReweightedAdmm
+//! [`KMeans`]: crate::kmeans::KMeans
+
+mod assign;
+mod count;
+mod discriminant;
+mod fit;
+mod merge;
+mod model;
+mod penalties;
+mod polish;
+mod result;
+mod settings;
+
+pub use assign::{Assigner, BestModularity, FeatureKMeans};
+pub use count::{Count, CountRule, CountScore, Eigengap, ModularityCount};
+pub use merge::ValleyMerge;
+pub use model::{ClusterModel, Prediction};
+pub use penalties::{PenaltyRule, PublishedPenalties, ScaledPenalties};
+pub use polish::{DiscriminantPolish, Draft, Revision};
+pub use result::Clustering;
+pub use settings::Mpssc;

@@ -1,0 +1,226 @@
+//! The choice of steps.
+
+use std::sync::Arc;
+
+use super::{
+    Assigner, BestModularity, CountRule, DiscriminantPolish, Eigengap, FeatureKMeans,
+    ModularityCount, PenaltyRule, PublishedPenalties, Revision, ScaledPenalties, ValleyMerge,
+};
+use crate::context::{Context, Observer};
+use crate::fusion_admm::{FusionSolver, ReweightedAdmm};
+use crate::grouping::{GroupGraph, Grouping, KMeansGroups, Singletons};
+use crate::hull_admm::{ConvexHullAdmm, HullSolver};
+use crate::kernel::{GaussianKernels, KernelBuilder, NeighborKernels};
+use crate::kernel_fusion::{EntropyWeights, EqualWeights, Weighting};
+use crate::kmeans::KMeans;
+use crate::preprocess::{Preprocessor, PrincipalComponents, Scaling};
+
+/// The steps of a clustering, and its settings. See [the module's page](super).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Mpssc {
+    pub(super) clusters: Option<usize>,
+    pub(super) resolution: f64,
+    pub(super) max_rounds: usize,
+    pub(super) context: Context,
+    pub(super) preprocess: Arc<dyn Preprocessor>,
+    pub(super) kernels: Arc<dyn KernelBuilder>,
+    pub(super) grouping: Arc<dyn Grouping>,
+    pub(super) count: Arc<dyn CountRule>,
+    pub(super) penalties: Arc<dyn PenaltyRule>,
+    pub(super) weighting: Arc<dyn Weighting>,
+    pub(super) similarity: Option<Arc<dyn HullSolver>>,
+    pub(super) refiner: Option<Arc<dyn FusionSolver>>,
+    pub(super) assigner: Arc<dyn Assigner>,
+    pub(super) polish: Option<Arc<dyn Revision>>,
+    pub(super) merge: Option<Arc<dyn Revision>>,
+}
+
+/// From raw counts to cell types, with nothing to choose, for up to millions of samples.
+impl Default for Mpssc {
+    fn default() -> Self {
+        Self {
+            clusters: None,
+            resolution: GroupGraph::DEFAULT_RESOLUTION,
+            max_rounds: 3,
+            context: Context::default(),
+            preprocess: Arc::new(PrincipalComponents::default()),
+            kernels: Arc::new(NeighborKernels::default()),
+            grouping: Arc::new(KMeansGroups::default()),
+            count: Arc::new(ModularityCount),
+            penalties: Arc::new(ScaledPenalties::default()),
+            weighting: Arc::new(EntropyWeights),
+            // Labels settle long before the gaps are tight.
+            similarity: Some(Arc::new(ConvexHullAdmm::default().tolerance(1e-3))),
+            refiner: Some(Arc::new(ReweightedAdmm::default().tolerance(1e-2))),
+            assigner: Arc::new(BestModularity),
+            polish: Some(Arc::new(DiscriminantPolish)),
+            merge: Some(Arc::new(ValleyMerge)),
+        }
+    }
+}
+
+impl Mpssc {
+    /// The method of Park and Zhao (2018), with its problems solved to a certified gap. It holds
+    /// n × n matrices, so it suits up to a few thousand samples.
+    pub fn published() -> Self {
+        Self::default()
+            .preprocess(Scaling::default())
+            .kernels(GaussianKernels::default())
+            .grouping(Singletons)
+            .count(Eigengap)
+            .penalties(PublishedPenalties::default())
+            .max_rounds(50)
+            .similarity(ConvexHullAdmm::default())
+            .refiner(ReweightedAdmm::default())
+            .assigner(KMeans::default())
+            .without_polish()
+            .without_merge()
+    }
+
+    /// PSSC: the published method with equal kernel weights.
+    pub fn pssc() -> Self {
+        Self::published().weighting(EqualWeights)
+    }
+
+    /// Sparse spectral clustering (Lu et al., 2016): one kernel, c = 0, the same penalty on every
+    /// pair, and no refinement.
+    pub fn sparse_spectral() -> Self {
+        Self::published()
+            .kernels(GaussianKernels::default().neighbors([20]).widths([1.0]))
+            .penalties(PublishedPenalties::default().ridge(0.0).neighbors(0))
+            .similarity(ConvexHullAdmm::default().tolerance(1e-4))
+            .without_refiner()
+    }
+
+    /// Spectral clustering: k-means on the leading eigenvectors of one kernel.
+    pub fn spectral() -> Self {
+        Self::sparse_spectral().without_similarity()
+    }
+
+    /// k-means on the log-scale data. The kernel only chooses the count, if none is given.
+    pub fn kmeans() -> Self {
+        Self::spectral().assigner(FeatureKMeans::default())
+    }
+
+    /// Asks for exactly this many clusters.
+    pub fn clusters(mut self, clusters: usize) -> Self {
+        self.clusters = Some(clusters);
+        self
+    }
+
+    /// Chooses the count by modularity at this resolution. Higher gives more clusters, and the
+    /// default is 0.5.
+    pub fn resolution(mut self, resolution: f64) -> Self {
+        self.resolution = resolution;
+        self.count(ModularityCount)
+    }
+
+    /// Sets the seed of every random choice. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.context = self.context.seed(seed);
+        self
+    }
+
+    /// Sets the observer, which is told of progress and can cancel.
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.context = self.context.observer(observer);
+        self
+    }
+
+    /// Limits the rounds of alternation between kernel weights and similarity.
+    pub fn max_rounds(mut self, rounds: usize) -> Self {
+        self.max_rounds = rounds;
+        self
+    }
+
+    /// Replaces the step from a matrix to features.
+    pub fn preprocess(mut self, step: impl Preprocessor + 'static) -> Self {
+        self.preprocess = Arc::new(step);
+        self
+    }
+
+    /// Replaces the kernels (Step 1).
+    pub fn kernels(mut self, step: impl KernelBuilder + 'static) -> Self {
+        self.kernels = Arc::new(step);
+        self
+    }
+
+    /// Replaces the pooling of samples.
+    pub fn grouping(mut self, step: impl Grouping + 'static) -> Self {
+        self.grouping = Arc::new(step);
+        self
+    }
+
+    /// Replaces the rule that chooses the cluster count when none is given.
+    pub fn count(mut self, step: impl CountRule + 'static) -> Self {
+        self.count = Arc::new(step);
+        self
+    }
+
+    /// Replaces the rule for the penalties of Steps 2 and 3.
+    pub fn penalties(mut self, step: impl PenaltyRule + 'static) -> Self {
+        self.penalties = Arc::new(step);
+        self
+    }
+
+    /// Replaces the rule for the kernel weights (Step 2).
+    pub fn weighting(mut self, step: impl Weighting + 'static) -> Self {
+        self.weighting = Arc::new(step);
+        self
+    }
+
+    /// Replaces the solver of the similarity (Step 2).
+    pub fn similarity(mut self, step: impl HullSolver + 'static) -> Self {
+        self.similarity = Some(Arc::new(step));
+        self
+    }
+
+    /// Skips Step 2: the mean kernel stands for the similarity.
+    pub fn without_similarity(mut self) -> Self {
+        self.similarity = None;
+        self
+    }
+
+    /// Replaces the solver of the fusion penalty (Step 3).
+    pub fn refiner(mut self, step: impl FusionSolver + 'static) -> Self {
+        self.refiner = Some(Arc::new(step));
+        self
+    }
+
+    /// Skips Step 3.
+    pub fn without_refiner(mut self) -> Self {
+        self.refiner = None;
+        self
+    }
+
+    /// Replaces the step from the embedding to labels.
+    pub fn assigner(mut self, step: impl Assigner + 'static) -> Self {
+        self.assigner = Arc::new(step);
+        self
+    }
+
+    /// Replaces the reassignment of single samples.
+    pub fn polish(mut self, step: impl Revision + 'static) -> Self {
+        self.polish = Some(Arc::new(step));
+        self
+    }
+
+    /// Leaves each sample with its group's label.
+    pub fn without_polish(mut self) -> Self {
+        self.polish = None;
+        self
+    }
+
+    /// Replaces the merging of clusters, which runs only when no count was given.
+    pub fn merge(mut self, step: impl Revision + 'static) -> Self {
+        self.merge = Some(Arc::new(step));
+        self
+    }
+
+    /// Merges no clusters.
+    pub fn without_merge(mut self) -> Self {
+        self.merge = None;
+        self
+    }
+}

@@ -1,0 +1,162 @@
+//! Choosing genes, and reading a sample's values of them in the form that components are fitted on.
+
+use rayon::prelude::*;
+
+use super::{PANEL_GENES, Scaled, Scaler};
+use crate::linalg::pieces;
+use crate::linalg::simd::{dot, sum, sum_pairs, vectorised};
+use crate::matrix::{MatrixRef, Row};
+
+/// A gene is divided by its variance to this power. At 0 a few strong genes rule, and at ½ the
+/// noisiest count as much as any.
+const LEVELLING: f64 = 0.125;
+/// Marks a gene that was not chosen.
+const UNUSED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moments {
+    pub(super) mean: f64,
+    variance: f64,
+    /// The share of samples in which the gene is not zero.
+    detected: f64,
+}
+
+/// Each gene's moments on the log scale, over some samples.
+pub(super) fn gene_moments(
+    data: MatrixRef<'_>,
+    scaler: &Scaler,
+    samples: &[usize],
+) -> Vec<Moments> {
+    /// Sums are taken about the first sample's value, so that a large offset costs no digits.
+    #[derive(Clone, Copy, Default)]
+    #[repr(align(32))]
+    struct Sums {
+        origin: f64,
+        count: f64,
+        first: f64,
+        second: f64,
+    }
+    let (mut start, mut row) = (vec![Sums::default(); data.ncols()], Row::default());
+    scaler.read_row(data, samples[0], &mut row);
+    row.iter().for_each(|(gene, value)| start[gene].origin = value);
+    let parts: Vec<Vec<Sums>> = pieces(samples.len(), samples.len().div_ceil(8).max(32))
+        .map(|part| {
+            let (mut genes, mut row) = (start.clone(), Row::default());
+            for &sample in &samples[part] {
+                scaler.read_row(data, sample, &mut row);
+                for (gene, value) in row.iter() {
+                    let sums = &mut genes[gene];
+                    let shifted = value - sums.origin;
+                    sums.count += 1.0;
+                    sums.first += shifted;
+                    sums.second += shifted * shifted;
+                }
+            }
+            genes
+        })
+        .collect();
+    let n = samples.len() as f64;
+    let moments = |gene: usize| {
+        let total = |of: fn(&Sums) -> f64| parts.iter().map(|part| of(&part[gene])).sum::<f64>();
+        let (origin, count) = (start[gene].origin, total(|sums| sums.count));
+        let first = (total(|sums| sums.first) - (n - count) * origin) / n;
+        let second = (total(|sums| sums.second) + (n - count) * origin * origin) / n;
+        Moments { mean: origin + first, variance: second - first * first, detected: count / n }
+    };
+    (0..data.ncols()).map(moments).collect()
+}
+
+/// The chosen genes, and how a sample's values of them are normalised.
+#[derive(Debug)]
+pub(super) struct Selection {
+    /// Each gene's place among the chosen.
+    places: Vec<u32>,
+    weights: Vec<f64>,
+    pub(super) means: Vec<f64>,
+    /// Whether each sample is centred and scaled to unit length.
+    pub(super) normalises: bool,
+    /// For data with few zeros, a point among the samples. Measured from it, values keep their
+    /// digits in single precision however large their offset.
+    origin: Option<Vec<f64>>,
+}
+
+impl Selection {
+    /// Keeps the `limit` genes of highest variance. With no limit the columns are coordinates.
+    pub(super) fn fit(
+        data: MatrixRef<'_>,
+        scaled: &Scaled,
+        samples: &[usize],
+        limit: Option<usize>,
+    ) -> Self {
+        let moments = gene_moments(data, &scaled.scaler, samples);
+        let mut genes = scaled.genes.clone();
+        let limit = limit.filter(|_| genes.len() > PANEL_GENES);
+        genes.retain(|&gene| moments[gene].variance > 0.0);
+        if let Some(limit) = limit.filter(|&limit| limit < genes.len()) {
+            genes.select_nth_unstable_by(limit, |&a, &b| {
+                moments[b].variance.total_cmp(&moments[a].variance).then(a.cmp(&b))
+            });
+            genes.truncate(limit);
+            genes.sort_unstable();
+        }
+        let mut places = vec![UNUSED; data.ncols()];
+        genes.iter().zip(0..).for_each(|(&gene, place)| places[gene] = place);
+        let power = if limit.is_some() { -LEVELLING } else { 0.0 };
+        let mut selection = Self {
+            places,
+            weights: genes.iter().map(|&gene| moments[gene].variance.powf(power)).collect(),
+            means: moments.iter().map(|gene| gene.mean).collect(),
+            normalises: limit.is_some(),
+            origin: None,
+        };
+        if genes.len() <= PANEL_GENES
+            || genes.iter().any(|&gene| {
+                let Moments { mean, variance, detected } = moments[gene];
+                detected > 0.99 && mean * mean > 1e4 * variance
+            })
+        {
+            selection.origin = Some(vec![0.0; genes.len()]);
+            let mut row = Row::default();
+            scaled.scaler.read_row(data, samples[0], &mut row);
+            selection.encode(&mut row);
+            selection.origin = Some(row.values);
+        }
+        selection
+    }
+
+    /// The number of chosen genes.
+    pub(super) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// Turns a row on the log scale into its weighted, normalised values of the chosen genes.
+    ///
+    /// A sparse row is scaled but not centred. Axes that sum to zero see no difference.
+    pub(super) fn encode(&self, row: &mut Row) {
+        row.columns.iter_mut().for_each(|gene| *gene = self.places[*gene as usize]);
+        row.retain(|place, _| place != UNUSED as usize);
+        for (value, &place) in row.values.iter_mut().zip(&row.columns) {
+            *value *= self.weights[place as usize];
+        }
+        if self.origin.is_some() {
+            let mut full = vec![0.0; self.len()];
+            row.iter().for_each(|(place, value)| full[place] = value);
+            *row = Row { columns: (0..self.len() as u32).collect(), values: full };
+        }
+        let (values, genes) = (&mut row.values[..], self.len() as f64);
+        vectorised!({
+            if self.normalises {
+                let mean = sum(values) / genes;
+                let squares = sum_pairs(values, values, |x, _| (x - mean) * (x - mean))
+                    + (genes - values.len() as f64) * mean * mean;
+                let flat = squares <= 1e-28 * dot(values, values);
+                let factor = if flat { 0.0 } else { squares.sqrt().recip() };
+                let shift = if self.origin.is_some() { mean } else { 0.0 };
+                values.iter_mut().for_each(|value| *value = factor * (*value - shift));
+            }
+            if let Some(origin) = &self.origin {
+                values.iter_mut().zip(origin).for_each(|(value, origin)| *value -= origin);
+            }
+        });
+    }
+}
