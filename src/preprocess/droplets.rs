@@ -7,6 +7,8 @@ use crate::linalg::{arg_max, quantile};
 const CELL_GENES: f64 = 200.0;
 /// Droplets hold under a tenth of the counts of a good cell.
 const DEPTH_RATIO: f64 = 10.0;
+/// Barcodes with under a hundredth of those counts are droplets, whether or not a valley shows.
+const EMPTY_RATIO: f64 = 100.0;
 
 /// The total count below which a barcode is a droplet, if most of them are.
 ///
@@ -32,6 +34,12 @@ pub(super) fn droplet_depth(samples: &[SampleFacts]) -> Option<f64> {
     let (low, high) = (median.max(good_cell / 100.0), good_cell / 5.0);
     let cut = |step: u8| low * (high / low).powf(f64::from(step) / 32.0);
     let below = |depth: f64| totals.partition_point(|&total| total < depth) as f64;
-    let emptiest = arg_max((0..=32).map(|step| below(cut(step) / 1.25) - below(cut(step) * 1.25)));
-    Some(cut(emptiest as u8))
+    let crowd = |depth: f64| below(depth * 1.25) - below(depth / 1.25);
+    let emptiest = arg_max((0..=32).map(|step| -crowd(cut(step))));
+    let lowest = cut(emptiest as u8);
+    // Shallow cells are not droplets: they shade into the deep ones with no second peak.
+    let above =
+        (0..=32).map(|step| crowd(lowest * (good_cell / lowest).powf(f64::from(step) / 32.0)));
+    let has_valley = above.fold(0.0, f64::max) > 2.0 * crowd(lowest) + 5.0;
+    (has_valley || median * EMPTY_RATIO < good_cell).then_some(lowest)
 }
