@@ -59,8 +59,8 @@ impl Console {
         self.bar.finish_and_clear();
     }
 
-    /// A closed standard error must not stop the job, and there is nowhere left to report it.
-    fn print(&self, text: impl Display) {
+    /// Prints even when quiet. A closed standard error must not stop the job.
+    pub(crate) fn print(&self, text: impl Display) {
         _ = self.aside(|| writeln!(io::stderr(), "{text}"));
     }
 }

@@ -1,5 +1,7 @@
 //! Why a run failed, and which option would help.
 
+use std::process::ExitCode;
+
 use simlearn::io::{Fault, FileError};
 
 #[derive(Debug, thiserror::Error)]
@@ -12,9 +14,18 @@ pub(crate) enum Failure {
     StandardOutput(#[source] std::io::Error),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("{option} has no effect with --method {method}; it is for: {methods}")]
+    Inapplicable { option: &'static str, method: String, methods: String },
+    #[error("the result was written, but not the markers or the report: {0}")]
+    AfterResult(#[source] Box<Self>),
 }
 
 impl Failure {
+    /// 2 for a mistake in the options, as from clap, and otherwise 1.
+    pub(crate) fn status(&self) -> ExitCode {
+        ExitCode::from(if matches!(self, Self::Inapplicable { .. }) { 2 } else { 1 })
+    }
+
     /// What to do next, where the library's message cannot name the option.
     pub(crate) fn advice(&self) -> Option<&'static str> {
         Some(match self {
@@ -35,6 +46,7 @@ impl Failure {
             Self::Method(simlearn::Error::TooFew { .. } | simlearn::Error::Entry { .. }) => {
                 "`simlearn info` shows how the input is read, with samples as rows"
             }
+            Self::Method(simlearn::Error::Parameter { .. }) => "--help lists the options",
             Self::Threads(_) => "ask for fewer with --threads",
             _ => return None,
         })

@@ -7,13 +7,14 @@ use simlearn::io::{Dataset, Decimal, LabelFile, Labels, Reader, SamplesIn};
 
 use crate::console::{Console, preview};
 use crate::failure::Failure;
+use crate::options::With;
 use crate::sink::Sinks;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Input {
     /// The matrix: .h5ad, a 10x folder or .h5, .mtx, CSV, TSV or GCT; text may be gzipped
     #[arg(value_name = "INPUT")]
-    pub(crate) path: PathBuf,
+    path: PathBuf,
     /// Where a table has its samples [default: columns, unless names or headings show otherwise]
     #[arg(long, value_name = "SIDE", help_heading = HEADING)]
     samples_in: Option<Side>,
@@ -66,8 +67,8 @@ impl Input {
         sinks.keep_off(&Vec::from_iter(label_path.into_iter().chain([self.path.as_path()])))?;
         console.doing("reading");
         let file = label_path.map(LabelFile::read).transpose()?;
-        let file = file.map(|file| self.label_column.iter().fold(file, LabelFile::column));
-        let data = file.iter().fold(self.reader(), Reader::samples_like).read(&self.path)?;
+        let file = file.map(|file| file.with(self.label_column.as_ref(), LabelFile::column));
+        let data = self.reader().with(file.as_ref(), Reader::samples_like).read(&self.path)?;
         sinks.keep_off(data.files())?;
         let labels = match file {
             Some(file) => Some(file.labels(&data.samples)?),
@@ -85,15 +86,20 @@ impl Input {
             Mark::Point => Decimal::Point,
             Mark::Comma => Decimal::Comma,
         });
-        let reader = side.into_iter().fold(Reader::default(), Reader::samples_in);
-        let reader = mark.into_iter().fold(reader, Reader::decimal);
-        let reader = self.layer.iter().fold(reader, Reader::layer);
-        let reader = self.genome.iter().fold(reader, Reader::genome);
-        self.feature_type.iter().fold(reader, Reader::feature_type)
+        Reader::default()
+            .with(side, Reader::samples_in)
+            .with(mark, Reader::decimal)
+            .with(self.layer.as_ref(), Reader::layer)
+            .with(self.genome.as_ref(), Reader::genome)
+            .with(self.feature_type.as_ref(), Reader::feature_type)
     }
 }
 
 impl Loaded {
+    pub(crate) fn announce(&self, console: &Console) {
+        self.summary().into_iter().for_each(|(topic, text)| console.say(topic, text));
+    }
+
     /// What was read and decided, as topics with their text.
     pub(crate) fn summary(&self) -> Vec<(&'static str, String)> {
         let Self { data, labels } = self;

@@ -1,15 +1,20 @@
 //! The `simlearn` program: arguments, progress and exit status around the library.
 
+mod cluster;
 mod console;
+mod demo;
+mod extras;
 mod failure;
 mod info;
 mod input;
+mod options;
 mod sink;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+use simlearn::Context;
 
 use console::Console;
 use failure::Failure;
@@ -33,8 +38,12 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the cell types or other groups among the samples, and print sample,cluster
+    Cluster(cluster::Options),
     /// Show what a file holds, and how it is read
     Info(info::Options),
+    /// Cluster simulated counts, and print the scores against the true types
+    Demo(demo::Options),
 }
 
 #[derive(Args)]
@@ -49,9 +58,15 @@ struct Common {
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Show no progress and no summary, only errors
+    /// Show no progress and no summary
     #[arg(short, long, global = true)]
     quiet: bool,
+}
+
+impl Common {
+    fn context(&self, console: &Console) -> Context {
+        Context::default().seed(self.seed).observer(console.clone())
+    }
 }
 
 fn main() -> ExitCode {
@@ -63,7 +78,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             console.error(&failure);
-            ExitCode::FAILURE
+            failure.status()
         }
     }
 }
@@ -71,6 +86,8 @@ fn main() -> ExitCode {
 fn run(Program { command, common }: &Program, console: &Console) -> Result<(), Failure> {
     let threads = common.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match command {
+        Command::Cluster(options) => cluster::run(options, common, console),
         Command::Info(options) => info::run(options, common, console),
+        Command::Demo(options) => demo::run(options, common, console),
     })
 }

@@ -33,6 +33,10 @@ impl Sinks {
         Ok(Self { result: open(&result)?, markers: open(markers)?, report: open(report)? })
     }
 
+    pub(crate) fn has_extras(&self) -> bool {
+        self.markers.is_some() || self.report.is_some()
+    }
+
     pub(crate) fn keep_off(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Failure> {
         let mut outputs = [&self.result, &self.markers, &self.report].into_iter().flatten();
         Ok(outputs.try_for_each(|output| output.keep_off(inputs))?)

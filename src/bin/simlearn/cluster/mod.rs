@@ -1,0 +1,86 @@
+//! `simlearn cluster`.
+
+mod method;
+
+use clap::Args;
+use simlearn::cluster::Clustering;
+use simlearn::io::write_clusters;
+use simlearn::metrics::{Normalizer, adjusted_rand_index, normalized_mutual_information, purity};
+
+use crate::Common;
+use crate::console::{Console, line, preview};
+use crate::extras::{Extras, Subject};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::options::name_of;
+use method::Settings;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  simlearn cluster pbmc.h5ad -o clusters.csv
+  simlearn cluster filtered_feature_bc_matrix -o clusters.csv --markers markers.csv --report report.html
+  simlearn cluster atlas.h5ad --embedding X_harmony --resolution 1 -o clusters.csv
+  simlearn cluster counts.csv.gz -k 11 --method published --truth types.csv")]
+pub(crate) struct Options {
+    #[command(flatten)]
+    input: Input,
+    /// Cluster this embedding of an .h5ad file, such as a batch-corrected one
+    #[arg(long, value_name = "OBSM_KEY", conflicts_with_all = ["genes", "components", "min_genes"])]
+    embedding: Option<String>,
+    /// Score the clusters against these classes, which the method does not see
+    #[arg(long, value_name = "COLUMN|FILE")]
+    truth: Option<String>,
+    #[command(flatten)]
+    extras: Extras,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
+    let steps = options.settings.steps()?.seed(common.seed).observer(console.clone());
+    let sinks = options.extras.sinks(common)?;
+    let mut input = options.input.clone();
+    let reads_only_embedding = options.embedding.is_some() && !sinks.has_extras();
+    if reads_only_embedding {
+        input.layer = options.embedding.as_ref().map(|key| format!("obsm/{key}"));
+    }
+    let loaded = input.load(options.truth.as_deref(), &sinks, console)?;
+    loaded.announce(console);
+    let data = &loaded.data;
+
+    let found = match &options.embedding {
+        None => steps.fit(&data.matrix)?,
+        Some(_) if reads_only_embedding => steps.fit_embedding(&data.matrix)?,
+        Some(key) => steps.fit_embedding(&data.embedding(key)?)?,
+    };
+    announce(&found, console);
+    sinks.write_result(console, |out| write_clusters(out, &data.samples, found.labels()))?;
+    if let Some(truth) = &loaded.labels {
+        console.print(scores(truth.codes(), found.labels())?);
+    }
+
+    let subject =
+        Subject::of(&loaded, name_of(options.settings.method), options.settings.scaling.scaling());
+    subject.write_clustering(&found, &sinks, common, console)
+}
+
+pub(crate) fn announce(found: &Clustering, console: &Console) {
+    found.scale().into_iter().for_each(|scale| console.say("scale", scale));
+    console.notes(found.notices());
+    let (count, sizes) = (found.cluster_count(), preview(found.cluster_sizes(), 20));
+    console.say("clusters", format_args!("{count} (sizes {sizes})"));
+}
+
+/// Over the samples that have a true class. Those left unassigned count as one more cluster.
+pub(crate) fn scores(truth: &[Option<usize>], found: &[Option<usize>]) -> Result<String, Failure> {
+    let (truth, found): (Vec<usize>, Vec<Option<usize>>) =
+        truth.iter().zip(found).filter_map(|(&truth, &found)| Some((truth?, found))).unzip();
+    if truth.is_empty() {
+        return Ok(line("scores", "none, since no sample has a true class"));
+    }
+    let rand = adjusted_rand_index(&truth, &found)?;
+    let information = normalized_mutual_information(&truth, &found, Normalizer::Geometric)?;
+    let purity = purity(&truth, &found)?;
+    Ok(line("scores", format_args!("ARI {rand:.3}, NMI {information:.3}, purity {purity:.3}")))
+}

@@ -1,0 +1,98 @@
+//! The marker table and the report, which are written after the labels.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use simlearn::cluster::Clustering;
+use simlearn::io::{Dataset, Labels, write_markers};
+use simlearn::markers::MarkerSearch;
+use simlearn::matrix::Matrix;
+use simlearn::preprocess::Scaling;
+
+use crate::Common;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::input::Loaded;
+use crate::sink::Sinks;
+
+#[derive(Args)]
+pub(crate) struct Extras {
+    /// Write each group's marker genes to this CSV file
+    #[arg(long, value_name = "FILE")]
+    markers: Option<PathBuf>,
+}
+
+impl Extras {
+    pub(crate) fn sinks(&self, common: &Common) -> Result<Sinks, Failure> {
+        Sinks::new(&common.output, &self.markers, &None)
+    }
+}
+
+/// What a result is about.
+pub(crate) struct Subject<'a> {
+    title: String,
+    matrix: &'a Matrix,
+    genes: &'a [String],
+    labels: Option<&'a Labels>,
+    file: Option<&'a Dataset>,
+    method: String,
+    scaling: Scaling,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn of(
+        Loaded { data, labels }: &'a Loaded,
+        method: String,
+        scaling: Scaling,
+    ) -> Self {
+        let path = &data.files()[0];
+        let title = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
+        let (matrix, genes) = (&data.matrix, &data.genes[..]);
+        Self { title, matrix, genes, labels: labels.as_ref(), file: Some(data), method, scaling }
+    }
+
+    pub(crate) fn simulated(
+        title: String,
+        matrix: &'a Matrix,
+        genes: &'a [String],
+        truth: &'a Labels,
+    ) -> Self {
+        let (method, scaling) = ("default".to_owned(), Scaling::default());
+        Self { title, matrix, genes, labels: Some(truth), file: None, method, scaling }
+    }
+
+    pub(crate) fn write_clustering(
+        &self,
+        found: &Clustering,
+        sinks: &Sinks,
+        common: &Common,
+        console: &Console,
+    ) -> Result<(), Failure> {
+        let names: Vec<String> =
+            (0..found.cluster_count()).map(|cluster| cluster.to_string()).collect();
+        self.write(found.labels(), &names, sinks, common, console)
+    }
+
+    fn write(
+        &self,
+        groups: &[Option<usize>],
+        names: &[String],
+        sinks: &Sinks,
+        common: &Common,
+        console: &Console,
+    ) -> Result<(), Failure> {
+        if !sinks.has_extras() {
+            return Ok(());
+        }
+        let write = || -> Result<(), Failure> {
+            let search = MarkerSearch::default().scaling(self.scaling);
+            let markers = search.context(common.context(console)).find(self.matrix, groups)?;
+            if let Some(output) = &sinks.markers {
+                output.write(|out| write_markers(out, &markers, names, self.genes))?;
+            }
+            Ok(())
+        };
+        write().map_err(|cause| Failure::AfterResult(Box::new(cause)))
+    }
+
+}
