@@ -139,6 +139,8 @@ pub enum Notice {
     Duplicates(usize),
     /// This many samples lie far from all others, and are left unassigned.
     Outliers(usize),
+    /// This many samples are left unassigned because no class fits them better than the others.
+    Undecided(usize),
     /// The similarity graph has more pieces than there are clusters, so some pieces share one.
     Disconnected {
         /// The number of pieces.
@@ -166,6 +168,7 @@ impl fmt::Display for Notice {
                 write!(f, "samples that repeat another and share its label: {n}")
             }
             Self::Outliers(n) => write!(f, "samples far from all others left unassigned: {n}"),
+            Self::Undecided(n) => write!(f, "samples that favour no class left unassigned: {n}"),
             Self::Disconnected { pieces } => write!(
                 f,
                 "the samples fall into {pieces} unconnected pieces, more than there are clusters"

@@ -5,6 +5,7 @@
 pub mod io;
 
 // Methods.
+pub mod classify;
 pub mod cluster;
 pub mod markers;
 pub mod simulate;
@@ -15,11 +16,13 @@ pub mod grouping;
 pub mod hull_admm;
 pub mod kernel;
 pub mod kernel_fusion;
+pub mod lrr;
 pub mod preprocess;
 
 // Foundations.
 pub mod context;
 pub mod convergence;
+pub mod distance;
 pub mod error;
 pub mod kmeans;
 pub mod matrix;

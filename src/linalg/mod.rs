@@ -3,6 +3,7 @@
 //! Work is cut into pieces by size alone and partial sums are added in order, so results do not
 //! depend on the number of threads. Large decompositions are the exception.
 
+mod arrange;
 mod decompose;
 mod entrywise;
 mod krylov;
@@ -17,6 +18,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+pub(crate) use arrange::{scale_columns, select_columns, side_by_side};
 pub(crate) use decompose::{Eigen, eigen, eigenvalues, is_positive_definite, solve_positive};
 pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
 pub(crate) use krylov::{Krylov, Ritz};

@@ -1,0 +1,95 @@
+//! The labels that a classifier may see.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::error::check_enough;
+use crate::linalg::columns_mut;
+use crate::linalg::simd::{add_scaled, vectorised};
+
+/// A class or `None` for each sample. The classes are 0, 1, …, at least two, and none is empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Known {
+    labels: Vec<Option<usize>>,
+    members: Vec<Vec<usize>>,
+}
+
+impl Known {
+    /// Takes any class numbers, and closes up the unused ones, in order.
+    pub fn new(labels: &[Option<usize>]) -> Result<Self> {
+        let classes = classes_in(labels);
+        check_enough("samples of known class", labels.iter().flatten().count(), 2)?;
+        check_enough("classes among the known samples", classes.len(), 2)?;
+        let position = |class| classes.partition_point(|&other| other < class);
+        Ok(Self::of(labels.iter().map(|label| label.map(position)).collect(), classes.len()))
+    }
+
+    fn of(labels: Vec<Option<usize>>, classes: usize) -> Self {
+        let mut members = vec![Vec::new(); classes];
+        for (sample, label) in labels.iter().enumerate() {
+            label.iter().for_each(|&class| members[class].push(sample));
+        }
+        Self { labels, members }
+    }
+
+    /// Each sample's class.
+    pub fn labels(&self) -> &[Option<usize>] {
+        &self.labels
+    }
+
+    /// The known samples of each class, in order.
+    pub fn members(&self) -> &[Vec<usize>] {
+        &self.members
+    }
+
+    /// The number of classes.
+    pub fn class_count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Each known sample with its class, in order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.labels.iter().enumerate().filter_map(|(sample, label)| Some((sample, (*label)?)))
+    }
+
+    pub(super) fn samples(&self) -> Vec<usize> {
+        self.iter().map(|(sample, _)| sample).collect()
+    }
+
+    pub(super) fn unlabelled(&self) -> Vec<usize> {
+        (0..self.labels.len()).filter(|&sample| self.labels[sample].is_none()).collect()
+    }
+
+    /// The labels with some changed. Each class must keep a sample.
+    pub(super) fn with(&self, changes: impl IntoIterator<Item = (usize, Option<usize>)>) -> Self {
+        let mut labels = self.labels.clone();
+        changes.into_iter().for_each(|(sample, label)| labels[sample] = label);
+        Self::of(labels, self.class_count())
+    }
+
+    /// The labels of `samples` alone, which must include one of each class.
+    pub(super) fn among(&self, samples: &[usize]) -> Self {
+        Self::of(samples.iter().map(|&sample| self.labels[sample]).collect(), self.class_count())
+    }
+
+    /// The mean of each class. Samples and means are columns.
+    pub(super) fn means(&self, samples: &Mat<f64>) -> Mat<f64> {
+        let mut means = Mat::zeros(samples.nrows(), self.class_count());
+        columns_mut(&mut means).zip(&self.members).for_each(|(mean, members)| {
+            let share = 1.0 / members.len() as f64;
+            vectorised!(for &sample in members {
+                add_scaled(mean, share, samples.col_as_slice(sample));
+            });
+        });
+        means
+    }
+}
+
+/// The class numbers in use, in order.
+pub(super) fn classes_in(labels: &[Option<usize>]) -> Vec<usize> {
+    let mut classes: Vec<usize> = labels.iter().flatten().copied().collect();
+    classes.sort_unstable();
+    classes.dedup();
+    classes
+}

@@ -1,0 +1,60 @@
+//! Classes for many samples from the labels of a few (SSC-LRR, Xia et al., 2018).
+//!
+//! [`SscLrr::fit`] brings the data to log scale, turns them into [`Features`], and asks a
+//! [`Classifier`] for its candidates, one for each setting of its parameters. Cross-validation on
+//! the known labels picks one, which scores every sample for every class. A sample gets the class
+//! of its highest score s, with the confidence
+//!
+//! ```text
+//! exp(βs) / Σ exp(βsₖ)
+//! ```
+//!
+//! where β is fitted to the scores that known samples get without their own label.
+//!
+//! | classifier | what it does |
+//! |---|---|
+//! | [`RidgeSelfTraining`], the default | self-trains a ridge classifier on the samples and their [low-rank representation](crate::lrr) |
+//! | [`SubspaceSelfTraining`], as published | labels the samples on which k-means on Z and on E agree |
+//! | `baselines`, behind that feature | the four methods that the paper compares with |
+//!
+//! ```
+//! use simlearn::{classify::SscLrr, simulate::Counts};
+//!
+//! let cells = Counts::default().samples(60).genes(300).types(3).generate(0)?;
+//! let truth: Vec<_> = cells.labels().iter().copied().map(Some).collect();
+//! let mut known = truth.clone();
+//! known[15..].fill(None);
+//!
+//! let found = SscLrr::default().fit(cells.matrix(), &known)?;
+//! assert_eq!(found.labels(), truth);
+//! assert_eq!(found.model().predict(cells.matrix())?.labels(), truth);
+//! println!("gene {} marks class 0", found.key_genes(0)[0].gene);
+//! # Ok::<(), simlearn::Error>(())
+//! ```
+
+#[cfg(feature = "baselines")]
+pub mod baselines;
+mod classifier;
+mod confidence;
+mod features;
+mod key_genes;
+mod known;
+mod model;
+mod pipeline;
+mod reach;
+mod reader;
+mod result;
+mod ridge;
+mod search;
+mod subspace;
+
+pub use classifier::{Candidate, Classifier, Learned, Parameter};
+pub use features::Features;
+pub use key_genes::KeyGene;
+pub use known::Known;
+pub use model::{Model, Prediction};
+pub use pipeline::SscLrr;
+pub use result::Classification;
+pub use ridge::RidgeSelfTraining;
+pub use search::Trial;
+pub use subspace::SubspaceSelfTraining;

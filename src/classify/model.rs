@@ -1,0 +1,75 @@
+//! Labels for samples that were not in the fit.
+
+use faer::MatRef;
+
+use super::classifier::{Rule, check_scores};
+use super::confidence::{Choice, Sharpness};
+use super::features::Normalizer;
+use super::reach::Reach;
+use super::reader::Reader;
+use crate::Result;
+use crate::matrix::MatrixRef;
+
+/// A class and a confidence for each sample.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    labels: Vec<Option<usize>>,
+    confidences: Vec<f64>,
+}
+
+impl Prediction {
+    /// Each sample's class, or `None` if it is empty, far from every class, or equally like two.
+    pub fn labels(&self) -> &[Option<usize>] {
+        &self.labels
+    }
+
+    /// The estimated chance that each label is right, and 0 for an unassigned sample.
+    pub fn confidences(&self) -> &[f64] {
+        &self.confidences
+    }
+
+    pub(super) fn unassigned(samples: usize) -> Self {
+        Self { labels: vec![None; samples], confidences: vec![0.0; samples] }
+    }
+
+    pub(super) fn assign(&mut self, sample: usize, class: usize, confidence: f64) {
+        (self.labels[sample], self.confidences[sample]) = (Some(class), confidence);
+    }
+}
+
+/// A fitted classifier with its preprocessing.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(super) reader: Reader,
+    pub(super) reach: Reach,
+    pub(super) normalizer: Normalizer,
+    pub(super) rule: Rule,
+    pub(super) sharpness: Sharpness,
+    pub(super) classes: Vec<usize>,
+}
+
+impl Model {
+    /// Labels samples that have the fitted data's genes, in the same order and on the same scale.
+    /// Each is labelled on its own, whatever the others are.
+    pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Prediction> {
+        let data = data.into();
+        let mut prediction = Prediction::unassigned(data.nrows());
+        self.reader.read_new(data, self.normalizer.center(), |mut batch| {
+            batch.retain(&self.reach.covers(&batch.columns)?);
+            let scores = (self.rule.0)(self.normalizer.apply(batch.columns).values())?;
+            check_scores(&scores, batch.samples.len(), self.classes.len())?;
+            self.decide(scores.as_ref(), &batch.samples, &mut prediction);
+            Ok(())
+        })?;
+        Ok(prediction)
+    }
+
+    /// Enters the classes of `samples`, which have a row of scores each.
+    pub(super) fn decide(&self, scores: MatRef<'_, f64>, samples: &[usize], out: &mut Prediction) {
+        for (scores, &sample) in scores.row_iter().zip(samples) {
+            if let Some(Choice { class, .. }) = Choice::of(scores) {
+                out.assign(sample, self.classes[class], self.sharpness.confidence(scores, class));
+            }
+        }
+    }
+}

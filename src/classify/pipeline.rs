@@ -1,0 +1,170 @@
+//! The steps from a matrix and a few labels to a classification.
+
+use std::sync::Arc;
+
+use super::confidence::{Choice, Sharpness};
+use super::features::Normalizer;
+use super::known::classes_in;
+use super::reach::Reach;
+use super::reader::Reader;
+use super::search::CrossValidation;
+use super::{
+    Classification, Classifier, Known, Model, Prediction, RidgeSelfTraining, SubspaceSelfTraining,
+    key_genes,
+};
+use crate::context::{Notice, Stage};
+use crate::error::{check_memory, check_shape};
+use crate::matrix::MatrixRef;
+use crate::metrics::Metric;
+use crate::preprocess::Scaling;
+use crate::{Context, Result};
+
+/// Semi-supervised classification. See the [module](super) for an example.
+#[derive(Clone, Debug)]
+pub struct SscLrr {
+    scaling: Scaling,
+    classifier: Arc<dyn Classifier>,
+    validation: CrossValidation,
+    estimate: bool,
+    context: Context,
+}
+
+impl Default for SscLrr {
+    fn default() -> Self {
+        Self {
+            scaling: Scaling::default(),
+            classifier: Arc::new(RidgeSelfTraining::default()),
+            validation: CrossValidation::default(),
+            estimate: false,
+            context: Context::default(),
+        }
+    }
+}
+
+impl SscLrr {
+    /// The method of Xia et al. (2018): [`SubspaceSelfTraining`].
+    pub fn published() -> Self {
+        Self::default().classifier(SubspaceSelfTraining::default())
+    }
+
+    /// Replaces the classifier.
+    #[must_use]
+    pub fn classifier(mut self, classifier: impl Classifier + 'static) -> Self {
+        self.classifier = Arc::new(classifier);
+        self
+    }
+
+    /// Sets how the data reach log scale. By default their scale is detected.
+    #[must_use]
+    pub fn scaling(mut self, scaling: Scaling) -> Self {
+        self.scaling = scaling;
+        self
+    }
+
+    /// Sets the number of folds, 10 by default. There are fewer if no class has that many known
+    /// samples.
+    #[must_use]
+    pub fn folds(mut self, folds: usize) -> Self {
+        self.validation.folds = folds;
+        self
+    }
+
+    /// Sets what the grid search maximises. The default is accuracy.
+    #[must_use]
+    pub fn metric(mut self, metric: impl Metric + 'static) -> Self {
+        self.validation.metric = Arc::new(metric);
+        self
+    }
+
+    /// Asks for a cross-validated [estimate](Classification::estimate) of accuracy, which repeats
+    /// the search and the training once for each fold.
+    #[must_use]
+    pub fn estimate(mut self, wanted: bool) -> Self {
+        self.estimate = wanted;
+        self
+    }
+
+    /// Sets the context: the seed, and the observer that sees the progress and can cancel.
+    #[must_use]
+    pub fn context(mut self, context: Context) -> Self {
+        self.context = context;
+        self
+    }
+
+    /// Labels the rows of `data`. `given` has a class number for each known sample, and `None` for
+    /// the others. It needs two classes, and one sample of each is enough.
+    pub fn fit<'a>(
+        &self,
+        data: impl Into<MatrixRef<'a>>,
+        given: &[Option<usize>],
+    ) -> Result<Classification> {
+        let (data, cx) = (data.into(), &self.context.clone());
+        self.check(data, given)?;
+
+        cx.begin(Stage::Preprocess)?;
+        let (reader, mut batch) = Reader::fit(data, self.scaling, cx)?;
+        let (reach, within) = Reach::fit(&batch.columns, &batch.known(given)?)?;
+        batch.retain(&within);
+        let (known, classes) = (batch.known(given)?, classes_in(&batch.labels(given)));
+        let normalizer = Normalizer::fit(&batch.columns);
+        let features = normalizer.apply(batch.columns);
+
+        let candidates = self.classifier.candidates(&features, cx)?;
+        let selection = self.validation.select(&candidates, &known, cx)?;
+        let chosen = &candidates[selection.best];
+        cx.begin(Stage::Train)?;
+        let learned = chosen.learn(&known, cx)?;
+        let held_out = match selection.held_out {
+            None if !learned.left_out => Some(self.validation.held_out(chosen, &known, cx)?),
+            held_out => held_out,
+        };
+        let held_out = held_out.as_ref().unwrap_or(&learned.scores);
+        let sharpness = Sharpness::fit(held_out.as_ref(), learned.scores(), &known);
+        let estimate = match self.estimate {
+            true => self.validation.estimate(&candidates, &known, &classes, cx)?,
+            false => None,
+        };
+
+        let class_of = |i| (i, Choice::of(learned.scores.row(i)).map(|choice| choice.class));
+        let found = known.with(known.unlabelled().into_iter().map(class_of));
+        notify_unassigned(within.len() - batch.samples.len(), found.unlabelled().len(), cx);
+        let evidence = learned.evidence.as_ref().unwrap_or(&features.columns);
+        let key_genes =
+            key_genes::rank(key_genes::contrasts(evidence, &found).as_ref(), &reader.genes);
+        let model = Model { reader, reach, normalizer, rule: learned.rule, sharpness, classes };
+        let mut prediction = Prediction::unassigned(given.len());
+        model.decide(learned.scores.as_ref(), &batch.samples, &mut prediction);
+        for (sample, label) in given.iter().enumerate() {
+            label.iter().for_each(|&class| prediction.assign(sample, class, 1.0));
+        }
+        Ok(Classification {
+            prediction,
+            model,
+            key_genes,
+            parameters: chosen.parameters().to_vec(),
+            trials: selection.trials,
+            estimate,
+            convergence: learned.convergence,
+            notices: cx.notices(),
+        })
+    }
+
+    /// What can be refused before the data are read.
+    fn check(&self, data: MatrixRef<'_>, given: &[Option<usize>]) -> Result<()> {
+        check_shape("labels, one for each sample", data.nrows(), given.len())?;
+        let classes = Known::new(given)?.class_count() as f64;
+        let numbers = 6.0 * classes * (data.nrows() + data.ncols()) as f64;
+        check_memory("the scores of all classes", numbers, "check that the labels are classes")?;
+        self.validation.check()?;
+        self.classifier.admit(data.nrows())
+    }
+}
+
+fn notify_unassigned(far: usize, undecided: usize, cx: &Context) {
+    if far > 0 {
+        cx.notify(Notice::Outliers(far));
+    }
+    if undecided > 0 {
+        cx.notify(Notice::Undecided(undecided));
+    }
+}
