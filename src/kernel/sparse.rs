@@ -125,7 +125,9 @@ impl SparseKernels {
                 for edges in [kernel.row(sample), &[own]] {
                     for edge in edges {
                         let row = &rows[edge.target as usize].0;
-                        (0..SMOOTH_COLUMNS).for_each(|j| sum[j] += edge.weight * row[j]);
+                        for j in 0..SMOOTH_COLUMNS {
+                            sum[j] += edge.weight * row[j];
+                        }
                         total += edge.weight;
                     }
                 }
