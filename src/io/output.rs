@@ -9,6 +9,8 @@ use tempfile::{Builder, NamedTempFile};
 use super::error::InFile;
 use super::{Fault, FileError};
 
+const STREAMS: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/dev/fd"];
+
 /// A place for a result. What was there stays whole until the new file is complete.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -59,6 +61,8 @@ impl Output {
 
 fn resolve(path: &Path) -> io::Result<Option<PathBuf>> {
     match fs::metadata(path) {
+        // These lead to wherever the shell has sent a stream, which is not ours to replace.
+        Ok(_) if STREAMS.iter().any(|stream| path.starts_with(stream)) => return Ok(None),
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => return Ok(None),
         Ok(old) if old.permissions().readonly() => {

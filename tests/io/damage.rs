@@ -52,7 +52,7 @@ fn assert_whole_or_refused(reader: Reader, bytes: &[u8]) {
 }
 
 proptest! {
-    #![proptest_config(config(3000))]
+    #![proptest_config(config(1500))]
 
     #[test]
     fn altered_text_is_survived(

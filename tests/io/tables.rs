@@ -155,7 +155,7 @@ fn samples_are_columns_unless_something_shows_otherwise() {
 
 #[test]
 fn a_table_of_samples_may_hold_their_labels() {
-    let data = read("id,A,B,class\np1,1,2,1\np2,3,4,0\n").unwrap();
+    let data = read("id,A,IDS,class\np1,1,2,1\np2,3,4,0\n").unwrap();
     assert_eq!(rows(&data), [[1.0, 2.0], [3.0, 4.0]]);
     assert_eq!(data.labels("class").unwrap().codes(), [Some(1), Some(0)]);
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use simlearn::classify::Classification;
 use simlearn::cluster::Clustering;
 use simlearn::io::{Dataset, Labels, write_markers};
 use simlearn::markers::MarkerSearch;
@@ -71,6 +72,17 @@ impl<'a> Subject<'a> {
         let names: Vec<String> =
             (0..found.cluster_count()).map(|cluster| cluster.to_string()).collect();
         self.write(found.labels(), &names, sinks, common, console)
+    }
+
+    pub(crate) fn write_classification(
+        &self,
+        found: &Classification,
+        known: &Labels,
+        sinks: &Sinks,
+        common: &Common,
+        console: &Console,
+    ) -> Result<(), Failure> {
+        self.write(found.labels(), known.classes(), sinks, common, console)
     }
 
     fn write(

@@ -1,5 +1,6 @@
 //! The `simlearn` program: arguments, progress and exit status around the library.
 
+mod classify;
 mod cluster;
 mod console;
 mod demo;
@@ -40,6 +41,8 @@ Examples:
 enum Command {
     /// Find the cell types or other groups among the samples, and print sample,cluster
     Cluster(cluster::Options),
+    /// Label all samples from the classes of a few, and print sample,class,confidence
+    Classify(classify::Options),
     /// Show what a file holds, and how it is read
     Info(info::Options),
     /// Cluster simulated counts, and print the scores against the true types
@@ -87,6 +90,7 @@ fn run(Program { command, common }: &Program, console: &Console) -> Result<(), F
     let threads = common.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match command {
         Command::Cluster(options) => cluster::run(options, common, console),
+        Command::Classify(options) => classify::run(options, common, console),
         Command::Info(options) => info::run(options, common, console),
         Command::Demo(options) => demo::run(options, common, console),
     })

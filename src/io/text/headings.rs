@@ -66,12 +66,11 @@ pub(super) fn is_summary(name: &str) -> bool {
     is_among(name, &SUMMARY_HEADINGS)
 }
 
-/// For each heading, whether its column describes the rows, even if it does so in numbers.
+/// For each heading, whether its column describes the rows, wherever it lies and even in numbers.
 pub(super) fn annotations(headings: &[String]) -> Vec<bool> {
     let has_positions = headings.iter().any(|heading| is_among(heading, &CHROMOSOME_HEADINGS));
     let describes = |heading: &String| {
-        is_name_heading(heading)
-            || is_class_heading(heading)
+        is_class_heading(heading)
             || is_summary(heading)
             || is_among(heading, &OTHER_HEADINGS)
             || is_among(heading, &CHROMOSOME_HEADINGS)

@@ -198,12 +198,18 @@ impl<'a> Survey<'a> {
     }
 
     fn roles(&self, headings: &[String], has_header: bool) -> Result<Vec<Role>, Fault> {
+        let mut has_values = false;
         let mut roles: Vec<Role> = (annotations(headings).into_iter().enumerate())
             .map(|(column, describes)| match self.contents[column] {
                 Content::Nothing if headings[column].is_empty() && has_header => Role::Blank,
                 Content::Text => Role::Annotation,
                 _ if describes => Role::Annotation,
-                _ => Role::Value,
+                // Identifiers come before the values, among which may be the gene IDS.
+                _ if !has_values && is_name_heading(&headings[column]) => Role::Annotation,
+                _ => {
+                    has_values |= !headings[column].is_empty();
+                    Role::Value
+                }
             })
             .collect();
         let first = self.first_column();
