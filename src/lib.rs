@@ -3,6 +3,8 @@
 // Edges.
 #[cfg(feature = "io")]
 pub mod io;
+#[cfg(feature = "report")]
+pub mod report;
 
 // Methods.
 pub mod classify;

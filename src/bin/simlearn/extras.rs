@@ -106,5 +106,4 @@ impl<'a> Subject<'a> {
         };
         write().map_err(|cause| Failure::AfterResult(Box::new(cause)))
     }
-
 }

@@ -1,0 +1,113 @@
+//! A 2-D layout that keeps neighbours together.
+//!
+//! It descends UMAP's objective (McInnes, Healy and Melville, 2018) with the kernel 1/(1 + d²): in
+//! each round every point is drawn to one of its neighbours and pushed from a few points at
+//! random. All points move at once, so the threads do not change the result.
+
+use faer::MatRef;
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::context::{Context, Stage};
+use crate::linalg::simd::vectorised;
+use crate::neighbors::{Metric, NeighborSearch, View};
+
+const NEIGHBORS: usize = 15;
+const ROUNDS: usize = 2000;
+/// The pushes for each pull.
+const PUSHES: usize = 3;
+/// The start reaches this far from the origin.
+const START_RADIUS: f64 = 10.0;
+/// The longest move along an axis that one push can make.
+const LONGEST_PUSH: f32 = 4.0;
+/// The points that one task moves.
+const PIECE: usize = 4096;
+
+/// Lays out the rows of `components`: principal components, at least two, in no meaningful order
+/// of the rows.
+pub(super) fn lay_out(components: MatRef<'_, f64>, cx: &Context) -> Result<Vec<[f64; 2]>> {
+    let n = components.nrows();
+    let links = links(components, cx)?;
+    cx.begin(Stage::Layout)?;
+    let mut rng = cx.rng(Stage::Layout, 1);
+    let stretch = START_RADIUS / components.subcols(0, 2).norm_max();
+    let start = |axis: usize| components.col(axis).iter().map(|x| (stretch * x) as f32).collect();
+    let mut now = Plane { x: start(0), y: start(1) };
+    let mut next = now.clone();
+    for round in 0..ROUNDS {
+        let step = Step {
+            round,
+            rate: 1.0 - round as f32 / ROUNDS as f32,
+            shifts: std::array::from_fn(|_| rng.random_range(1..n)),
+        };
+        (next.x.par_chunks_mut(PIECE).zip(next.y.par_chunks_mut(PIECE)).enumerate())
+            .for_each(|(piece, (x, y))| step.apply(&now, &links, piece * PIECE, x, y));
+        std::mem::swap(&mut now, &mut next);
+        if (round + 1) % 100 == 0 {
+            cx.progress(Stage::Layout, round + 1, ROUNDS)?;
+        }
+    }
+    Ok(now.x.iter().zip(&now.y).map(|(&x, &y)| [x, y].map(f64::from)).collect())
+}
+
+/// Each point's neighbours, and the points whose neighbour it is. Mutual ones come twice.
+fn links(components: MatRef<'_, f64>, cx: &Context) -> Result<Vec<Vec<u32>>> {
+    let (n, width) = components.shape();
+    // Among few points, a full list would reach into the other groups.
+    let search = NeighborSearch::new(NEIGHBORS.min(n.isqrt()));
+    let neighbors = &search.search(components, &[View::new(width, Metric::Euclidean)], cx)?[0];
+    let mut links = vec![Vec::new(); n];
+    for point in 0..n {
+        for neighbor in neighbors.of(point) {
+            links[point].push(neighbor.index() as u32);
+            links[neighbor.index()].push(point as u32);
+        }
+    }
+    Ok(links)
+}
+
+#[derive(Clone)]
+struct Plane {
+    x: Vec<f32>,
+    y: Vec<f32>,
+}
+
+/// One round's moves.
+struct Step {
+    round: usize,
+    rate: f32,
+    /// Point i is pushed from point i + shift, which is random enough and reads memory in order.
+    shifts: [usize; PUSHES],
+}
+
+impl Step {
+    /// Writes the next places of the points from `first` on.
+    fn apply(&self, now: &Plane, links: &[Vec<u32>], first: usize, x: &mut [f32], y: &mut [f32]) {
+        for (point, (x, y)) in (first..).zip(x.iter_mut().zip(&mut *y)) {
+            let other = links[point][(self.round + point) % links[point].len()] as usize;
+            let (dx, dy) = (now.x[other] - now.x[point], now.y[other] - now.y[point]);
+            let pull = 2.0 * self.rate / (1.0 + dx * dx + dy * dy);
+            (*x, *y) = (now.x[point] + pull * dx, now.y[point] + pull * dy);
+        }
+        for shift in self.shifts {
+            let from = (first + shift) % now.x.len();
+            let wrap = x.len().min(now.x.len() - from);
+            self.push(&mut x[..wrap], &mut y[..wrap], &now.x[from..], &now.y[from..]);
+            self.push(&mut x[wrap..], &mut y[wrap..], &now.x, &now.y);
+        }
+    }
+
+    fn push(&self, x: &mut [f32], y: &mut [f32], from_x: &[f32], from_y: &[f32]) {
+        let rate = self.rate;
+        vectorised!(for ((x, y), (from_x, from_y)) in
+            x.iter_mut().zip(y).zip(from_x.iter().zip(from_y))
+        {
+            let (dx, dy) = (*x - from_x, *y - from_y);
+            let squared = dx * dx + dy * dy;
+            let push = 2.0 / ((0.001 + squared) * (1.0 + squared));
+            *x += rate * (push * dx).clamp(-LONGEST_PUSH, LONGEST_PUSH);
+            *y += rate * (push * dy).clamp(-LONGEST_PUSH, LONGEST_PUSH);
+        });
+    }
+}

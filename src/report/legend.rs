@@ -1,0 +1,107 @@
+//! The groups that a page shows, with their names and colours.
+
+use std::cmp::Reverse;
+
+use maud::{Markup, html};
+
+use super::{palette, text};
+
+/// Beyond this many groups the smallest are left out, so that no figure grows without bound.
+const MOST_GROUPS: usize = 100;
+
+/// One group.
+pub(super) struct Key {
+    pub(super) label: usize,
+    pub(super) name: String,
+    pub(super) colour: String,
+    /// Its samples, in input order.
+    pub(super) members: Vec<usize>,
+}
+
+impl Key {
+    /// The name behind a dot of its colour.
+    pub(super) fn tag(&self) -> Markup {
+        html! { span.tag { i style={ "background:" (self.colour) } {} (self.name) } }
+    }
+}
+
+/// A labelling of the samples, ready to be drawn.
+pub(super) struct Legend<'a> {
+    labels: &'a [Option<usize>],
+    /// Each label's place among the keys.
+    places: Vec<Option<usize>>,
+    keys: Vec<Key>,
+    groups: usize,
+}
+
+impl<'a> Legend<'a> {
+    /// Every label must be below the number of names. Groups with no sample get no key.
+    pub(super) fn new(labels: &'a [Option<usize>], names: &[String]) -> Self {
+        let mut members = vec![Vec::new(); names.len()];
+        for (sample, label) in labels.iter().enumerate() {
+            label.iter().for_each(|&label| members[label].push(sample));
+        }
+        let mut shown: Vec<usize> =
+            (0..names.len()).filter(|&label| !members[label].is_empty()).collect();
+        let groups = shown.len();
+        shown.sort_by_key(|&label| Reverse(members[label].len()));
+        shown.truncate(MOST_GROUPS);
+        shown.sort_unstable();
+        let (mut places, mut keys) = (vec![None; names.len()], Vec::new());
+        for (place, label) in shown.into_iter().enumerate() {
+            places[label] = Some(place);
+            keys.push(Key {
+                label,
+                name: text::name(&names[label]),
+                colour: palette::group(place),
+                members: std::mem::take(&mut members[label]),
+            });
+        }
+        Self { labels, places, keys, groups }
+    }
+
+    pub(super) fn labels(&self) -> &'a [Option<usize>] {
+        self.labels
+    }
+
+    pub(super) fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    /// The place among the keys of a sample's group.
+    pub(super) fn place(&self, sample: usize) -> Option<usize> {
+        self.places[self.labels[sample]?]
+    }
+
+    /// How many of these samples each key has.
+    pub(super) fn tally(&self, samples: &[usize]) -> Vec<usize> {
+        let mut tally = vec![0; self.keys.len()];
+        samples.iter().filter_map(|&sample| self.place(sample)).for_each(|place| tally[place] += 1);
+        tally
+    }
+
+    /// The size of the largest group.
+    pub(super) fn largest(&self) -> usize {
+        self.keys.iter().map(|key| key.members.len()).max().unwrap_or(0)
+    }
+
+    /// The number of samples that have a label.
+    pub(super) fn labelled(&self) -> usize {
+        self.labels.iter().flatten().count()
+    }
+
+    /// The number of groups that have a sample, shown or not.
+    pub(super) fn group_count(&self) -> usize {
+        self.groups
+    }
+
+    /// A notice, if some of the groups, called `groups`, are left out.
+    pub(super) fn omission(&self, groups: &str) -> Option<String> {
+        (self.groups > MOST_GROUPS).then(|| {
+            format!(
+                "this page shows the {MOST_GROUPS} largest of {} {groups}",
+                text::count(self.groups)
+            )
+        })
+    }
+}
