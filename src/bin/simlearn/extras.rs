@@ -6,9 +6,10 @@ use clap::Args;
 use simlearn::classify::Classification;
 use simlearn::cluster::Clustering;
 use simlearn::io::{Dataset, Labels, write_markers};
-use simlearn::markers::MarkerSearch;
+use simlearn::markers::{MarkerSearch, Markers};
 use simlearn::matrix::Matrix;
 use simlearn::preprocess::Scaling;
+use simlearn::report::{Classes, Report};
 
 use crate::Common;
 use crate::console::Console;
@@ -21,11 +22,14 @@ pub(crate) struct Extras {
     /// Write each group's marker genes to this CSV file
     #[arg(long, value_name = "FILE")]
     markers: Option<PathBuf>,
+    /// Write a self-contained HTML report to this file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 impl Extras {
     pub(crate) fn sinks(&self, common: &Common) -> Result<Sinks, Failure> {
-        Sinks::new(&common.output, &self.markers, &None)
+        Sinks::new(&common.output, &self.markers, &self.report)
     }
 }
 
@@ -71,7 +75,9 @@ impl<'a> Subject<'a> {
     ) -> Result<(), Failure> {
         let names: Vec<String> =
             (0..found.cluster_count()).map(|cluster| cluster.to_string()).collect();
-        self.write(found.labels(), &names, sinks, common, console)
+        self.write(found.labels(), &names, sinks, common, console, |report| {
+            report.clustering(found, self.labels.map(classes).transpose()?)
+        })
     }
 
     pub(crate) fn write_classification(
@@ -82,7 +88,9 @@ impl<'a> Subject<'a> {
         common: &Common,
         console: &Console,
     ) -> Result<(), Failure> {
-        self.write(found.labels(), known.classes(), sinks, common, console)
+        self.write(found.labels(), known.classes(), sinks, common, console, |report| {
+            report.classification(found, classes(known)?)
+        })
     }
 
     fn write(
@@ -92,6 +100,7 @@ impl<'a> Subject<'a> {
         sinks: &Sinks,
         common: &Common,
         console: &Console,
+        page: impl FnOnce(Report<'_>) -> simlearn::Result<String>,
     ) -> Result<(), Failure> {
         if !sinks.has_extras() {
             return Ok(());
@@ -102,8 +111,46 @@ impl<'a> Subject<'a> {
             if let Some(output) = &sinks.markers {
                 output.write(|out| write_markers(out, &markers, names, self.genes))?;
             }
+            if let Some(output) = &sinks.report {
+                let page = self.page(&markers, common, console, page)?;
+                output.write(|out| out.write_all(page.as_bytes()))?;
+            }
             Ok(())
         };
         write().map_err(|cause| Failure::AfterResult(Box::new(cause)))
     }
+
+    fn page(
+        &self,
+        markers: &Markers,
+        common: &Common,
+        console: &Console,
+        page: impl FnOnce(Report<'_>) -> simlearn::Result<String>,
+    ) -> Result<String, Failure> {
+        let mut report = Report::new(self.matrix)
+            .title(&self.title)
+            .gene_names(self.genes)
+            .markers(markers)
+            .setting("method", &self.method)
+            .setting("seed", common.seed)
+            .context(common.context(console));
+        let mut map = None;
+        if let Some(data) = self.file {
+            let notes =
+                data.notes().iter().chain(self.labels.iter().flat_map(|labels| labels.notes()));
+            report = notes.fold(report.sample_names(&data.samples), Report::notice);
+            let is_umap = |key: &String| ["x_umap", "umap"].contains(&key.to_lowercase().as_str());
+            if let Some(key) = data.embeddings()?.into_iter().find(is_umap) {
+                map = Some((data.embedding(&key)?, key));
+            }
+        }
+        if let Some((coordinates, key)) = &map {
+            report = report.map(key, coordinates.as_ref());
+        }
+        Ok(page(report)?)
+    }
+}
+
+fn classes(labels: &Labels) -> simlearn::Result<Classes<'_>> {
+    Classes::new(labels.classes(), labels.codes())
 }

@@ -10,7 +10,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use flate2::{Decompress, FlushDecompress, Status};
-use hdf5_pure::{Chunk, Dataset, Datatype, FilterDisposition, FilterId, Layout};
+use hdf5_pure::{
+    Chunk, Dataset, Datatype, Error, FilterDisposition, FilterId, FormatError, Layout,
+};
 use rayon::prelude::*;
 
 use super::number::{Element, NumberType};
@@ -169,7 +171,13 @@ impl<'a> Array<'a> {
         let needed = bytes_of(self.rows as u64, self.columns as u64);
         let within = |address: u64, size: u64| address.saturating_add(size) <= file_size;
         let overstated = || self.damaged("it claims more values than are stored");
-        match self.dataset.layout().map_err(|error| self.damaged(error))? {
+        let layout = self.dataset.layout().map_err(|error| match error {
+            Error::Format(FormatError::InvalidLayoutVersion(5)) => Fault::Unsupported(
+                "it uses the chunks of HDF5 2.0; save it without libver=\"latest\"".into(),
+            ),
+            error => self.damaged(error),
+        });
+        match layout? {
             Layout::Compact { size } if needed <= size => Ok(Storage::Library { rows: self.rows }),
             Layout::Contiguous { address: Some(address), size }
                 if needed <= size && within(address, size) =>
