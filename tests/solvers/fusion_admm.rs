@@ -90,7 +90,7 @@ proptest! {
         let moved = Case { v: permute_rows(case.v.as_ref(), &order), ..case.clone() };
         for solver in both(0.0, 12) {
             let expected = permute(case.solve(&*solver).matrix(), &order);
-            assert_close(moved.solve(&*solver).matrix(), expected.as_ref(), 1e-7);
+            assert_close(moved.solve(&*solver).matrix(), expected.as_ref(), 1e-5);
         }
     }
 

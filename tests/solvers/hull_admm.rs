@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use proptest::prelude::*;
 use simlearn::convergence::Status;
-use simlearn::faer::Mat;
+use simlearn::faer::{Mat, MatRef};
 use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolution, HullSolver};
 use simlearn::kernel::neighbor_penalty;
 use simlearn::projection::fantope;
@@ -99,8 +99,8 @@ proptest! {
 
 #[test]
 fn the_published_setting_runs_the_published_iteration() {
-    for seed in 0..8 {
-        let case = Case::new(14, 3, 0.1, 0.01, seed);
+    for (seed, lambda) in (0..12).zip([0.01, 0.06, 0.12].into_iter().cycle()) {
+        let case = Case::new(14, 3, 0.1, lambda, seed);
         let [mut p, mut q, mut gamma] = [(); 3].map(|()| Mat::<f64>::zeros(14, 14));
         let mut iterations = 0;
         loop {
@@ -129,6 +129,23 @@ fn without_penalties_the_solution_is_the_leading_projector() {
     let v = embedding(20, 3, 2);
     assert_eq!(found.convergence().status(), Status::Converged);
     assert_close(found.matrix(), (&v * v.transpose()).as_ref(), 1e-6);
+}
+
+/// Kernels have no negative entry, so this alone shows that the two signs are treated alike.
+#[test]
+fn flipping_the_signs_of_samples_flips_the_solution() {
+    let flip = |a: MatRef<'_, f64>| {
+        Mat::from_fn(15, 15, |i, j| if (i < 6) == (j < 6) { a[(i, j)] } else { -a[(i, j)] })
+    };
+    for c in [0.0, 0.05] {
+        let case = Case::new(15, 3, c, 0.02, 6);
+        let flipped = Case { s: flip(case.s.as_ref()), ..case.clone() };
+        let solver = ConvexHullAdmm::default().tolerance(0.0).max_iterations(4);
+        let (plain, found) = (case.solve(&solver), flipped.solve(&solver));
+        assert_close(found.matrix(), flip(plain.matrix()).as_ref(), 1e-9);
+        let [plain, found] = [plain, found].map(|solution| solution.convergence().lower_bound());
+        assert_relative_eq!(found, plain, max_relative = 1e-9);
+    }
 }
 
 #[test]
@@ -169,6 +186,7 @@ fn the_default_needs_few_projections() {
     let published = projections(ConvexHullAdmm::published(), 0.1, 1e-4);
     for (c, lambda, most) in [
         (0.1, 1e-4, published / 8),
+        (1.0, 1e-2, 32),
         (0.01, 1e-3, 65),
         (0.0, 1e-3, 125),
         (0.1, 0.01, 250),
