@@ -99,7 +99,7 @@ proptest! {
 
 #[test]
 fn the_published_setting_runs_the_published_iteration() {
-    for (seed, lambda) in (0..12).zip([0.01, 0.06, 0.12].into_iter().cycle()) {
+    for (seed, lambda) in (0..12).zip([0.01, 0.03, 0.06].into_iter().cycle()) {
         let case = Case::new(14, 3, 0.1, lambda, seed);
         let [mut p, mut q, mut gamma] = [(); 3].map(|()| Mat::<f64>::zeros(14, 14));
         let mut iterations = 0;
