@@ -16,6 +16,8 @@ use crate::{Context, Result};
 const RELAXATION: f64 = 1.7;
 /// Every so many iterations η is balanced and, for c = 0, the dearer bound is computed.
 const REVIEW_PERIOD: usize = 4;
+/// η is left alone while the gap shrinks to this share from one review to the next.
+const GOOD_PROGRESS: f64 = 0.25;
 /// η is left alone after this iteration, since convergence is proven for a fixed η only.
 const LAST_BALANCE: usize = 100;
 
@@ -132,11 +134,12 @@ impl HullSolver for ConvexHullAdmm {
         self.small_change.map_or(Ok(()), |change| check_positive("the small change", change))?;
         let mut monitor = Monitor::begin(Stage::HullAdmm, self.limits, cx)?;
         let mut now = self.start(problem, previous)?;
+        let mut reviewed_gap = f64::INFINITY;
         let convergence = loop {
             let next = self.step(problem, &now)?;
             let last = std::mem::replace(&mut now, next);
 
-            let review = (monitor.iterations() + 1).is_multiple_of(REVIEW_PERIOD);
+            let review = monitor.iterations().is_multiple_of(REVIEW_PERIOD);
             let objective = problem.objective(now.q.matrix())?;
             let bound = if review && problem.ridge() == 0.0 {
                 problem.spectral_bound(now.gamma.as_ref())?
@@ -151,7 +154,11 @@ impl HullSolver for ConvexHullAdmm {
             }
             if review && self.schedule == Schedule::Adaptive && monitor.iterations() <= LAST_BALANCE
             {
-                now.balance(&last, problem, objective - bound);
+                let gap = objective - bound;
+                if gap > GOOD_PROGRESS * reviewed_gap {
+                    now.balance(&last, problem, gap);
+                }
+                reviewed_gap = gap;
             }
         };
         Ok(now.into_solution(problem, convergence))

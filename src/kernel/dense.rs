@@ -129,7 +129,7 @@ pub(super) fn restrict(
 }
 
 /// HᵀAH, for a symmetric n × n matrix A.
-pub(crate) fn pool(matrix: MatRef<'_, f64>, groups: &Groups) -> Mat<f64> {
+fn pool(matrix: MatRef<'_, f64>, groups: &Groups) -> Mat<f64> {
     let (membership, m) = (groups.membership(), groups.count());
     let mut sums = Mat::<f64>::zeros(m, m);
     for (column, &b) in matrix.col_iter().zip(membership) {

@@ -139,6 +139,16 @@ fn the_pairwise_solver_runs_the_published_iteration() {
     assert_close(found.matrix(), x.as_ref(), 1e-12);
 }
 
+/// The step follows the number of samples, and not the number of groups.
+#[test]
+fn groups_of_one_size_only_rescale_the_penalty() {
+    let single = Case::new(9, 3, 0.3, 6);
+    let grouped = Case { mu: single.mu / 256.0, sizes: vec![16; 9], ..single.clone() };
+    for solver in both(0.0, 5) {
+        assert_close(grouped.solve(&*solver).matrix(), single.solve(&*solver).matrix(), 1e-6);
+    }
+}
+
 #[test]
 fn a_target_that_is_already_the_solution_ends_the_run_at_once() {
     let unpenalised = Case::new(10, 3, 0.0, 2);
