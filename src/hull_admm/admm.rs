@@ -14,6 +14,8 @@ use crate::{Context, Result};
 
 /// The most that P is over-relaxed. ADMM converges for any factor below 2.
 const RELAXATION: f64 = 1.7;
+/// The relative gap of a [rough](HullSolver::rough) solve.
+const ROUGH_GAP: f64 = 1e-3;
 /// Every so many iterations η is balanced and, for c = 0, the dearer bound is computed.
 const REVIEW_PERIOD: usize = 4;
 /// η is left alone while the gap shrinks to this share from one review to the next.
@@ -162,6 +164,12 @@ impl HullSolver for ConvexHullAdmm {
             }
         };
         Ok(now.into_solution(problem, convergence))
+    }
+
+    fn rough(&self) -> Option<Box<dyn HullSolver>> {
+        let gains = self.schedule == Schedule::Adaptive && self.limits.tolerance < ROUGH_GAP;
+        let limits = Limits { tolerance: ROUGH_GAP, ..self.limits };
+        gains.then(|| Box::new(Self { limits, ..self.clone() }) as _)
     }
 }
 

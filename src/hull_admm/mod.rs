@@ -61,6 +61,12 @@ pub trait HullSolver: Debug + Send + Sync {
         previous: Option<HullSolution>,
         cx: &Context,
     ) -> Result<HullSolution>;
+
+    /// A quicker and less accurate solver, if there is one, for problems that are about to change.
+    /// Its solutions come back to this solver as `previous`.
+    fn rough(&self) -> Option<Box<dyn HullSolver>> {
+        None
+    }
 }
 
 /// A feasible P and its certificate.

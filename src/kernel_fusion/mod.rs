@@ -45,8 +45,13 @@ use crate::{Context, Result};
 
 /// The weights have settled once ‖Δw‖₁ is below this.
 const SETTLED: f64 = 1e-3;
+/// While ‖Δw‖₁ is above this, the next round would undo the last digits of P.
+const MOVING: f64 = 0.05;
 
 /// Alternates between P and w, from equal weights, until ‖Δw‖₁ < 10⁻³ or for `max_rounds` rounds.
+///
+/// While the weights move much, P comes from the solver's [rough](HullSolver::rough) form. The last
+/// round always has the solver's full accuracy.
 ///
 /// # Errors
 ///
@@ -67,12 +72,14 @@ pub fn learn(
     let (clusters, rho) = (penalties.clusters(), penalties.entropy());
     let mut weights = weighting::equal(kernels.count());
     let mut objectives = Vec::new();
-    let mut previous = None;
+    let (mut previous, mut rough) = (None, solver.rough());
     loop {
+        let last_round = objectives.len() + 1 == max_rounds;
+        rough.take_if(|_| last_round);
         let mixed = kernels.mix(&weights)?;
         let problem =
             HullProblem::new(mixed.as_ref(), clusters, penalties.ridge(), penalties.sparsity())?;
-        let solution = solver.solve(&problem, previous, cx)?;
+        let solution = rough.as_deref().unwrap_or(solver).solve(&problem, previous, cx)?;
         let at_old_weights = problem.objective(solution.matrix())?;
 
         let alignments = kernels.inner_products(solution.matrix())?;
@@ -85,11 +92,13 @@ pub fn learn(
         let entropy_term = rho * weighting::negative_entropy(&weights);
         objectives.push(at_old_weights - dot(&step, &alignments) + entropy_term);
         cx.report(Event::Iteration { stage, iteration: objectives.len(), relative_gap: None })?;
-        let settled = step.iter().map(|change| change.abs()).sum::<f64>() < SETTLED;
-        if settled || objectives.len() == max_rounds {
+        let moved: f64 = step.iter().map(|change| change.abs()).sum();
+        let settled = moved < SETTLED && rough.is_none();
+        if settled || last_round {
             let status = if settled { Status::SmallChange } else { Status::IterationLimit };
             return Learned::new(weights, solution, clusters, objectives, status);
         }
+        rough.take_if(|_| moved < MOVING);
         previous = Some(solution);
     }
 }

@@ -32,7 +32,7 @@ impl Weighting for EntropyWeights {
     }
 }
 
-/// The same weight for every kernel, which ends the alternation after one round (PSSC).
+/// The same weight for every kernel (PSSC).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EqualWeights;
 

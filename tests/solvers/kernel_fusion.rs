@@ -17,8 +17,23 @@ fn penalties(n: usize, entropy: f64) -> Penalties {
     Penalties::new(3, 0.1, Mat::full(n, n, 2e-3), entropy).unwrap()
 }
 
-fn solver() -> ConvexHullAdmm {
-    ConvexHullAdmm::default().tolerance(1e-11)
+/// The default solver without its rough form, so that every round is exact.
+#[derive(Debug)]
+struct Exact(ConvexHullAdmm);
+
+impl HullSolver for Exact {
+    fn solve(
+        &self,
+        problem: &HullProblem<'_>,
+        previous: Option<HullSolution>,
+        cx: &Context,
+    ) -> Result<HullSolution> {
+        self.0.solve(problem, previous, cx)
+    }
+}
+
+fn solver() -> Exact {
+    Exact(ConvexHullAdmm::default().tolerance(1e-11))
 }
 
 fn run(kernels: &dyn KernelSet, entropy: f64, rounds: usize) -> Learned {
@@ -93,6 +108,23 @@ fn the_rounds_stop_when_the_weights_settle_and_no_sooner() {
         a.weights().iter().zip(b.weights()).map(|(a, b)| (a - b).abs()).sum()
     };
     assert!(change(&last, &settled) < 1e-3 && change(&earlier, &last) >= 1e-3);
+}
+
+#[test]
+fn rough_rounds_save_projections_and_leave_the_answer() {
+    let (kernels, calls) = (few_kernels(&blobs(24, 6, 1)), Counting::default());
+    let solver = ConvexHullAdmm::default().tolerance(1e-9).projection(calls.clone());
+    let run = |solver: &dyn HullSolver, rounds| {
+        let learned = learn(&*kernels, &penalties(24, 0.2), &EntropyWeights, solver, rounds, &cx());
+        (learned.unwrap(), calls.take())
+    };
+    let (exact, exact_calls) = run(&Exact(solver.clone()), 100);
+    let (found, found_calls) = run(&solver, 100);
+    assert!(found_calls < exact_calls, "{found_calls} against {exact_calls}");
+    assert_abs_diff_eq!(found.weights(), exact.weights(), epsilon = 1e-3);
+    for rounds in [1, 2, 100] {
+        assert!(run(&solver, rounds).0.convergence().relative_gap() <= 1e-9);
+    }
 }
 
 #[test]
