@@ -77,8 +77,10 @@ impl LabelFile {
             names.filter(|&name| places.contains_key(name)).collect::<HashSet<_>>().len()
         };
         let by_heading = |column: usize| is_name_heading(&rows[0][column]);
+        // Row numbers may match numbered samples too, so a heading counts for more than matches.
         let columns = (0..rows[0].len()).rev();
-        let names = columns.max_by_key(|&c| (matches(c), by_heading(c))).unwrap_or(0);
+        let names =
+            columns.max_by_key(|&c| (by_heading(c) && matches(c) > 0, matches(c))).unwrap_or(0);
         if matches(names) == 0 {
             let listed = rows[rows.len() - 1][names].clone();
             return Err(Fault::NoMatch {
@@ -155,7 +157,8 @@ fn table(block: &Block) -> Result<Vec<Vec<String>>, Fault> {
     let mut lines: Vec<Line<'_>> = records().map(|record| Line::new(record, delimiter)).collect();
     lines.retain(|line| line.width() > 0);
     let is_header = |line: &Line<'_>| {
-        line.cells.iter().any(|cell| is_class_heading(cell) || is_name_heading(cell))
+        let first = line.cells.iter().find(|cell| !cell.is_empty());
+        first.is_some_and(|cell| is_class_heading(cell) || is_name_heading(cell))
             && line.cells.len() + 1 >= width
     };
     let is_full = |line: &Line<'_>| line.filled() > 1 && line.width() <= width;

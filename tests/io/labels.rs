@@ -35,6 +35,14 @@ fn a_table_is_matched_by_name_however_it_is_saved() {
 }
 
 #[test]
+fn neither_a_class_like_a_heading_nor_row_numbers_mislead() {
+    let cohort = labels("s1,control\ns2,patient\ns3,control\n").unwrap();
+    assert_eq!(names(&cohort), ["control", "patient", "control"]);
+    let numbered = file(",sample,class\n1,2,x\n2,9,y\n").unwrap();
+    assert_eq!(names(&numbered.labels(&strings(&["1", "2"])).unwrap()), ["", "x"]);
+}
+
+#[test]
 fn unmatched_names_and_alike_classes_are_reported() {
     let labels = labels("s9,aml\ns1,AML\ns2,aml\n").unwrap();
     assert_eq!(names(&labels), ["AML", "aml", ""]);

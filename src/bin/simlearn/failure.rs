@@ -38,6 +38,11 @@ impl Failure {
                 Fault::NotFound { what: "layer", available, .. } if !available.is_empty() => {
                     "choose one with --layer"
                 }
+                Fault::NotFound { what: "layer" | "embedding", available, .. }
+                    if available.is_empty() =>
+                {
+                    "--layer and --embedding need an .h5ad file that has them"
+                }
                 Fault::NotFound { what: "label column", .. } => {
                     "nor is there a file of that name; give a column, or a table of sample,class"
                 }
@@ -46,7 +51,7 @@ impl Failure {
             Self::Method(simlearn::Error::TooFew { .. } | simlearn::Error::Entry { .. }) => {
                 "`simlearn info` shows how the input is read, with samples as rows"
             }
-            Self::Method(simlearn::Error::Parameter { .. }) => "--help lists the options",
+
             Self::Threads(_) => "ask for fewer with --threads",
             _ => return None,
         })

@@ -1,5 +1,7 @@
 //! From the options of `cluster` to its steps.
 
+use std::num::NonZeroUsize;
+
 use clap::{Args, ValueEnum};
 use simlearn::cluster::{Mpssc, PublishedPenalties, ScaledPenalties};
 use simlearn::grouping::KMeansGroups;
@@ -53,7 +55,7 @@ struct Parameters {
     components: Option<usize>,
     /// The number of groups that the samples are pooled in
     #[arg(long, value_name = "N")]
-    groups: Option<usize>,
+    groups: Option<NonZeroUsize>,
     /// Each sample's neighbours: in the kernels by default, and k̃ in the published method
     #[arg(long, value_name = "N")]
     neighbors: Option<usize>,
@@ -115,7 +117,7 @@ impl Parameters {
             .preprocess(features)
             .penalties(penalties)
             .with(self.neighbors.map(|k| NeighborKernels::default().neighbors(k)), Mpssc::kernels)
-            .with(self.groups.map(|m| KMeansGroups::default().groups(m)), Mpssc::grouping)
+            .with(self.groups.map(|m| KMeansGroups::default().groups(m.get())), Mpssc::grouping)
     }
 
     fn published(&self) -> PublishedPenalties {
