@@ -1,0 +1,6 @@
+//! The program, run as a user runs it.
+
+mod classify;
+mod cluster;
+mod contract;
+mod support;
