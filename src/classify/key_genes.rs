@@ -1,12 +1,18 @@
 //! The genes behind each class.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use rayon::prelude::*;
 
 use super::Known;
+use crate::linalg::columns_mut;
+use crate::linalg::simd::add_scaled;
+use crate::matrix::{MatrixRef, Row};
+use crate::preprocess::Scaler;
 
 /// The most genes listed for a class.
 const LISTED: usize = 50;
+/// A class mean that must be read from the data is taken over this many samples at most.
+const MOST_READ: usize = 500;
 
 /// A gene that sets a class apart from the other samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,30 +20,49 @@ const LISTED: usize = 50;
 pub struct KeyGene {
     /// The gene's column in the data.
     pub gene: usize,
-    /// Its mean in the class less its mean in the others: of |E| for the published classifier on
-    /// genes, and of the feature itself otherwise.
+    /// Its mean in the class less its mean in the others. The mean is of |E| for the published
+    /// classifier on genes, and otherwise of log expression, which a classifier on genes sees in
+    /// units of each sample's length.
     pub importance: f64,
 }
 
-/// For each class, its mean less the mean of all other labelled samples. Both are columns.
-pub(super) fn contrasts(evidence: &Mat<f64>, labels: &Known) -> Mat<f64> {
-    let means = labels.means(evidence);
-    let sizes: Vec<f64> = labels.members().iter().map(|members| members.len() as f64).collect();
-    let all: f64 = sizes.iter().sum();
-    let weighted = |row: faer::RowRef<'_, f64>| row.iter().zip(&sizes).map(|(m, s)| m * s).sum();
-    let totals: Vec<f64> = means.row_iter().map(weighted).collect();
-    Mat::from_fn(means.nrows(), sizes.len(), |j, class| {
-        (all * means[(j, class)] - totals[j]) / (all - sizes[class])
-    })
+/// Each class's mean on the log scale, as a column. `samples` are the rows that `labels` is about.
+pub(super) fn gene_means(
+    data: MatrixRef<'_>,
+    scaler: &Scaler,
+    samples: &[usize],
+    labels: &Known,
+) -> Mat<f64> {
+    let mut means = Mat::zeros(data.ncols(), labels.class_count());
+    columns_mut(&mut means).zip(labels.members()).for_each(|(mean, members)| {
+        let read = members.iter().step_by(members.len().div_ceil(MOST_READ));
+        let (share, mut row) = (1.0 / read.len() as f64, Row::default());
+        for &member in read {
+            scaler.read_row(data, samples[member], &mut row);
+            row.iter().for_each(|(gene, value)| mean[gene] += share * value);
+        }
+    });
+    means
 }
 
-/// The leading genes of each column of `importance`, whose rows stand for `genes`.
-pub(super) fn rank(importance: MatRef<'_, f64>, genes: &[usize]) -> Vec<Vec<KeyGene>> {
-    let of_class = |class| {
-        let all = genes.iter().zip(importance.col(class).iter());
-        let mut keys: Vec<KeyGene> =
-            all.map(|(&gene, &importance)| KeyGene { gene, importance }).collect();
-        keys.retain(|key| key.importance > 0.0);
+/// The leading genes of each class, from the class means, whose row j stands for `gene(j)`.
+pub(super) fn rank(
+    means: &Mat<f64>,
+    labels: &Known,
+    gene: impl Fn(usize) -> usize + Sync,
+) -> Vec<Vec<KeyGene>> {
+    let sizes: Vec<f64> = labels.members().iter().map(|members| members.len() as f64).collect();
+    let (all, mut overall) = (sizes.iter().sum::<f64>(), vec![0.0; means.nrows()]);
+    for (class, size) in sizes.iter().enumerate() {
+        add_scaled(&mut overall, size / all, means.col_as_slice(class));
+    }
+    let of_class = |class: usize| {
+        let key = |(j, (mean, overall)): (usize, (&f64, &f64))| KeyGene {
+            gene: gene(j),
+            importance: (mean - overall) * all / (all - sizes[class]),
+        };
+        let keys = means.col_as_slice(class).iter().zip(&overall).enumerate().map(key);
+        let mut keys: Vec<KeyGene> = keys.filter(|key| key.importance > 0.0).collect();
         let order = |a: &KeyGene, b: &KeyGene| {
             b.importance.total_cmp(&a.importance).then(a.gene.cmp(&b.gene))
         };
@@ -48,5 +73,5 @@ pub(super) fn rank(importance: MatRef<'_, f64>, genes: &[usize]) -> Vec<Vec<KeyG
         keys.sort_unstable_by(order);
         keys
     };
-    (0..importance.ncols()).into_par_iter().map(of_class).collect()
+    (0..means.ncols()).into_par_iter().map(of_class).collect()
 }

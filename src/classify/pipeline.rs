@@ -6,7 +6,7 @@ use super::confidence::{Choice, Sharpness};
 use super::features::Normalizer;
 use super::known::classes_in;
 use super::reach::Reach;
-use super::reader::Reader;
+use super::reader::{MOST_SAMPLES_ON_GENES, Reader};
 use super::search::CrossValidation;
 use super::{
     Classification, Classifier, Known, Model, Prediction, RidgeSelfTraining, SubspaceSelfTraining,
@@ -23,6 +23,7 @@ use crate::{Context, Result};
 #[derive(Clone, Debug)]
 pub struct SscLrr {
     scaling: Scaling,
+    genes_up_to: Option<usize>,
     classifier: Arc<dyn Classifier>,
     validation: CrossValidation,
     estimate: bool,
@@ -33,6 +34,7 @@ impl Default for SscLrr {
     fn default() -> Self {
         Self {
             scaling: Scaling::default(),
+            genes_up_to: None,
             classifier: Arc::new(RidgeSelfTraining::default()),
             validation: CrossValidation::default(),
             estimate: false,
@@ -44,7 +46,9 @@ impl Default for SscLrr {
 impl SscLrr {
     /// The method of Xia et al. (2018): [`SubspaceSelfTraining`].
     pub fn published() -> Self {
-        Self::default().classifier(SubspaceSelfTraining::default())
+        Self::default()
+            .classifier(SubspaceSelfTraining::default())
+            .genes_up_to(MOST_SAMPLES_ON_GENES)
     }
 
     /// Replaces the classifier.
@@ -58,6 +62,18 @@ impl SscLrr {
     #[must_use]
     pub fn scaling(mut self, scaling: Scaling) -> Self {
         self.scaling = scaling;
+        self
+    }
+
+    /// Works on all genes for up to this many samples, at a cost that grows with their cube, and on
+    /// 50 [principal components](crate::preprocess::PrincipalComponents) for more. Data of up to
+    /// 100 columns are never reduced.
+    ///
+    /// By default the limit is 1,000, and counts are always reduced, since most of their genes are
+    /// sampling noise.
+    #[must_use]
+    pub fn genes_up_to(mut self, samples: usize) -> Self {
+        self.genes_up_to = Some(samples);
         self
     }
 
@@ -101,8 +117,7 @@ impl SscLrr {
         let (data, cx) = (data.into(), &self.context.clone());
         self.check(data, given)?;
 
-        cx.begin(Stage::Preprocess)?;
-        let (reader, mut batch) = Reader::fit(data, self.scaling, cx)?;
+        let (reader, mut batch) = Reader::fit(data, self.scaling, self.genes_up_to, cx)?;
         let (reach, within) = Reach::fit(&batch.columns, &batch.known(given)?)?;
         batch.retain(&within);
         let (known, classes) = (batch.known(given)?, classes_in(&batch.labels(given)));
@@ -128,9 +143,16 @@ impl SscLrr {
         let class_of = |i| (i, Choice::of(learned.scores.row(i)).map(|choice| choice.class));
         let found = known.with(known.unlabelled().into_iter().map(class_of));
         notify_unassigned(within.len() - batch.samples.len(), found.unlabelled().len(), cx);
-        let evidence = learned.evidence.as_ref().unwrap_or(&features.columns);
-        let key_genes =
-            key_genes::rank(key_genes::contrasts(evidence, &found).as_ref(), &reader.genes);
+        let key_genes = match &reader {
+            Reader::Genes(reader) => {
+                let evidence = learned.evidence.as_ref().unwrap_or(&features.columns);
+                key_genes::rank(&found.means(evidence), &found, |row| reader.genes[row])
+            }
+            Reader::Components(projector) => {
+                let means = key_genes::gene_means(data, projector.scaler(), &batch.samples, &found);
+                key_genes::rank(&means, &found, |gene| gene)
+            }
+        };
         let model = Model { reader, reach, normalizer, rule: learned.rule, sharpness, classes };
         let mut prediction = Prediction::unassigned(given.len());
         model.decide(learned.scores.as_ref(), &batch.samples, &mut prediction);

@@ -8,7 +8,7 @@ use crate::distance::{Distance, Euclidean};
 use crate::linalg::quantile;
 
 /// A sample is out of reach when its nearest class mean is this many times as far as is typical,
-const TYPICAL_DISTANCES: f64 = 4.0;
+const TYPICAL_DISTANCES: f64 = 6.0;
 /// and this many times as far as any known sample's own.
 const KNOWN_DISTANCES: f64 = 2.0;
 

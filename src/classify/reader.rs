@@ -1,15 +1,20 @@
-//! From a matrix to dense samples on the log scale.
+//! From a matrix to dense samples: their genes on the log scale, or their principal components.
 
 use faer::Mat;
 use rayon::prelude::*;
 
 use super::Known;
+use crate::context::Stage;
 use crate::error::{check_enough, check_memory, check_shape};
 use crate::linalg::{columns_mut, select_columns};
 use crate::matrix::{MatrixRef, Row};
-use crate::preprocess::{Scale, Scaler, Scaling};
+use crate::preprocess::{
+    self, PANEL_GENES, Preprocessor, PrincipalComponents, Projector, Scale, Scaled, Scaler, Scaling,
+};
 use crate::{Context, Result};
 
+/// On genes the representation costs the cube of the samples. More are reduced to components.
+pub(super) const MOST_SAMPLES_ON_GENES: usize = 1000;
 /// New samples are made dense in batches of about this many numbers.
 const BATCH_NUMBERS: usize = 1 << 23;
 
@@ -23,6 +28,17 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    /// Duplicates get a column each, since their labels may differ.
+    fn of(components: &preprocess::Features) -> Self {
+        let (values, rows) = (components.values(), components.rows().iter().enumerate());
+        let (samples, rows): (Vec<_>, Vec<_>) =
+            rows.filter_map(|(i, row)| Some((i, (*row)?))).unzip();
+        Self {
+            samples,
+            columns: Mat::from_fn(values.ncols(), rows.len(), |j, k| values[(rows[k], j)]),
+        }
+    }
+
     /// Keeps the samples that are marked.
     pub(super) fn retain(&mut self, marks: &[bool]) {
         let kept: Vec<usize> = (0..marks.len()).filter(|&k| marks[k]).collect();
@@ -42,22 +58,69 @@ impl Batch {
     }
 }
 
+/// Reads the fitted samples and new ones alike.
+#[derive(Clone, Debug)]
+pub(super) enum Reader {
+    Genes(GeneReader),
+    Components(Projector),
+}
+
+impl Reader {
+    /// See [`SscLrr::genes_up_to`](super::SscLrr::genes_up_to).
+    pub(super) fn fit(
+        data: MatrixRef<'_>,
+        scaling: Scaling,
+        genes_up_to: Option<usize>,
+        cx: &Context,
+    ) -> Result<(Self, Batch)> {
+        let panel = data.ncols() <= PANEL_GENES;
+        if panel || data.nrows() <= genes_up_to.unwrap_or(MOST_SAMPLES_ON_GENES) {
+            cx.begin(Stage::Preprocess)?;
+            let scaled = scaling.fit(data, cx)?;
+            if panel || genes_up_to.is_some() || scaled.scaler.scale() != Scale::Counts {
+                let (reader, batch) = GeneReader::fit(data, scaled)?;
+                return Ok((Self::Genes(reader), batch));
+            }
+        }
+        let components = PrincipalComponents::default().scaling(scaling).apply(data, cx)?;
+        let projector = components.projector().expect("fitted components have a projector");
+        Ok((Self::Components(projector.clone()), Batch::of(&components)))
+    }
+
+    pub(super) fn scaler(&self) -> &Scaler {
+        match self {
+            Self::Genes(reader) => &reader.scaler,
+            Self::Components(projector) => projector.scaler(),
+        }
+    }
+
+    /// Hands over the samples that are not empty. `means` are those of the fitted batch.
+    pub(super) fn read_new(
+        &self,
+        data: MatrixRef<'_>,
+        means: &[f64],
+        mut take: impl FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Genes(reader) => reader.read_new(data, means, take),
+            Self::Components(projector) => {
+                take(Batch::of(&projector.project(data, &Context::default())?))
+            }
+        }
+    }
+}
+
 /// Every gene that varies.
 #[derive(Clone, Debug)]
-pub(super) struct Reader {
+pub(super) struct GeneReader {
     scaler: Scaler,
     pub(super) genes: Vec<usize>,
     /// Each gene's place in `genes`.
     places: Vec<usize>,
 }
 
-impl Reader {
-    pub(super) fn fit(
-        data: MatrixRef<'_>,
-        scaling: Scaling,
-        cx: &Context,
-    ) -> Result<(Self, Batch)> {
-        let scaled = scaling.fit(data, cx)?;
+impl GeneReader {
+    fn fit(data: MatrixRef<'_>, scaled: Scaled) -> Result<(Self, Batch)> {
         let (samples, genes) = (scaled.samples, scaled.genes);
         check_enough("genes that vary", genes.len(), 1)?;
         let numbers = 2.0 * samples.len() as f64 * genes.len() as f64;
@@ -72,12 +135,8 @@ impl Reader {
         Ok((Self { scaler: scaled.scaler, genes, places }, Batch { samples, columns }))
     }
 
-    pub(super) fn scale(&self) -> Scale {
-        self.scaler.scale()
-    }
-
-    /// Hands over the samples that are not empty. `means` stand in for missing values.
-    pub(super) fn read_new(
+    /// `means` stand in for missing values.
+    fn read_new(
         &self,
         data: MatrixRef<'_>,
         means: &[f64],

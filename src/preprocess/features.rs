@@ -131,6 +131,10 @@ pub struct Projector {
 }
 
 impl Projector {
+    pub(crate) fn scaler(&self) -> &Scaler {
+        &self.scaler
+    }
+
     /// The features of new samples, which have the fitted genes in the fitted order and on the
     /// same scale. Sample i is row i, or has no row if it is empty.
     ///

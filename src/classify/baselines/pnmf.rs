@@ -8,7 +8,7 @@ use crate::classify::{Candidate, Classifier, Features, Known, Learned, Parameter
 use crate::context::{Event, Stage};
 use crate::error::{check_non_negative, check_shape};
 use crate::linalg::simd::{exp, ln, vectorised};
-use crate::linalg::{eigenvalues, gram, product, side_by_side, unit_rows};
+use crate::linalg::{eigenvalues, gram, product, side_by_side};
 use crate::{Context, Result};
 
 /// Semi-PNMF, after Zhang et al. (2015). Over W ≥ 0, with a column for each class:
@@ -17,9 +17,9 @@ use crate::{Context, Result};
 /// minimise  ½‖V − WWᵀV‖² + (α/2)‖W‖² + (β/2)‖WᵀV_L − Y‖²
 /// ```
 ///
-/// The columns of V are the samples, less each feature's minimum and scaled to unit length. V_L
-/// holds the known ones and Y their one-hot classes. A sample's scores are Wᵀv. Multiplicative
-/// updates run from the class means, for a fixed number of steps.
+/// The columns of V are the samples, with each centred feature split into its parts above and
+/// below zero. V_L holds the known ones and Y their one-hot classes. A sample's scores are Wᵀv.
+/// Multiplicative updates run from the class means, for a fixed number of steps.
 ///
 /// The objective is a reconstruction from descriptions of the method, and has not been checked
 /// against the paper itself.
@@ -32,7 +32,7 @@ pub struct SemiPnmf {
 
 impl Default for SemiPnmf {
     fn default() -> Self {
-        Self { alphas: vec![0.2], betas: vec![1000.0, 10.0], steps: 100 }
+        Self { alphas: vec![0.2], betas: vec![1000.0, 10.0], steps: 30 }
     }
 }
 
@@ -51,7 +51,7 @@ impl SemiPnmf {
         self
     }
 
-    /// Sets the number of updates. The default is 100.
+    /// Sets the number of updates. The default is 30.
     #[must_use]
     pub fn steps(mut self, steps: usize) -> Self {
         self.steps = steps;
@@ -63,20 +63,22 @@ impl Classifier for SemiPnmf {
     fn candidates(&self, features: &Features, _: &Context) -> Result<Vec<Candidate>> {
         self.alphas.iter().try_for_each(|&alpha| check_non_negative("α", alpha))?;
         self.betas.iter().try_for_each(|&beta| check_non_negative("β", beta))?;
-        let x = features.values();
-        let minima: Arc<[f64]> = x.col_iter().map(|column| column.min().unwrap_or(0.0)).collect();
-        let v = Arc::new(non_negative(x, &minima)?.transpose().to_owned());
+        let v = Arc::new(non_negative(features.values()));
         let mut candidates = Vec::new();
         for &alpha in &self.alphas {
             candidates.extend(self.betas.iter().map(|&beta| {
-                let (v, minima, steps) = (Arc::clone(&v), Arc::clone(&minima), self.steps);
+                let (v, steps) = (Arc::clone(&v), self.steps);
                 let setting = [Parameter::new("α", alpha), Parameter::new("β", beta)];
-                Candidate::over(x.nrows(), setting, move |known, cx| {
+                Candidate::over(v.ncols(), setting, move |known, cx| {
                     let w = Objective { v: &v, known, alpha, beta }.minimise(steps, cx)?;
-                    let (scores, minima) =
-                        (product(v.transpose(), w.as_ref()), Arc::clone(&minima));
+                    let scores = product(v.transpose(), w.as_ref());
                     Ok(Learned::new(scores, move |samples: MatRef<'_, f64>| {
-                        Ok(product(non_negative(samples, &minima)?.as_ref(), w.as_ref()))
+                        check_shape(
+                            "features, as in the fitted samples",
+                            w.nrows() / 2,
+                            samples.ncols(),
+                        )?;
+                        Ok(product(non_negative(samples).transpose(), w.as_ref()))
                     }))
                 })
             }));
@@ -85,11 +87,12 @@ impl Classifier for SemiPnmf {
     }
 }
 
-/// The rows of Vᵀ.
-fn non_negative(samples: MatRef<'_, f64>, minima: &[f64]) -> Result<Mat<f64>> {
-    check_shape("features, as in the fitted samples", minima.len(), samples.ncols())?;
-    let raised = |i, j| f64::max(samples[(i, j)] - minima[j], 0.0);
-    Ok(unit_rows(Mat::from_fn(samples.nrows(), samples.ncols(), raised).as_ref()))
+/// V: each feature's part above zero, then its part below.
+fn non_negative(samples: MatRef<'_, f64>) -> Mat<f64> {
+    Mat::from_fn(2 * samples.ncols(), samples.nrows(), |j, i| {
+        let value = samples[(i, j / 2)];
+        (if j % 2 == 0 { value } else { -value }).max(0.0)
+    })
 }
 
 struct Objective<'a> {

@@ -12,15 +12,17 @@ use crate::{Context, Result};
 /// The share of its label that a sample loses in each step. It keeps the system regular where a
 /// piece of the graph holds no known sample.
 const LEAK: f64 = 1e-12;
+/// Stands in for the degree of a sample whose every edge has underflowed.
+const LEAST_DEGREE: f64 = 1e-250;
 /// A sample that holds less label than this has not been reached.
 const LEAST_MASS: f64 = 1e-6;
 
 /// Labels that spread over a Gaussian graph (Zhu and Ghahramani, 2002). It takes at most 5,000
 /// samples.
 ///
-/// With T the kernel scaled to unit row sums, F = TF on the unlabelled rows and
-/// F = (1 − α)Y + αTF on the known ones. The fixed point is solved for directly. A sample that no
-/// label reaches is left unassigned.
+/// With T the kernel, less its diagonal, scaled to unit row sums, F = TF on the unlabelled rows
+/// and F = (1 − α)Y + αTF on the known ones. The fixed point is solved for directly. A sample that
+/// no label reaches is left unassigned.
 #[derive(Clone, Debug)]
 pub struct LabelPropagation {
     widths: Vec<f64>,
@@ -77,18 +79,18 @@ impl Classifier for LabelPropagation {
 /// (dᵢ/α)Fᵢ − (KF)ᵢ = (dᵢ/α − dᵢ)Yᵢ. That system is symmetric and positive definite.
 fn learn(kernel: &Gaussian, alpha: f64, known: &Known) -> Result<Learned> {
     let n = known.labels().len();
-    let mut system = Mat::from_fn(n, n, |i, j| -kernel.between(i, j));
+    let mut system = Mat::from_fn(n, n, |i, j| if i == j { 0.0 } else { -kernel.between(i, j) });
     let mut sources = Mat::zeros(n, known.class_count());
     for (i, label) in known.labels().iter().enumerate() {
-        let degree = -system.col(i).sum();
+        let degree = LEAST_DEGREE - system.col(i).sum();
         let pull = label.map_or(LEAK, |_| (1.0 - alpha) / alpha.max(LEAK));
-        system[(i, i)] += degree * (1.0 + pull);
+        system[(i, i)] = degree * (1.0 + pull);
         label.iter().for_each(|&class| sources[(i, class)] = degree * pull);
     }
     let (spread, kernel) = (solve_positive(system, sources)?, kernel.clone());
     Ok(Learned::new(shares(spread.as_ref(), LEAST_MASS), move |samples: MatRef<'_, f64>| {
         let received = product(kernel.to_fitted(samples)?.as_ref(), spread.as_ref());
-        Ok(shares(received.as_ref(), LEAK * LEAST_MASS))
+        Ok(shares(received.as_ref(), LEAST_DEGREE))
     }))
 }
 

@@ -5,7 +5,7 @@ mod views;
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatRef, RowRef};
 use rand::seq::index;
 use rayon::prelude::*;
 
@@ -130,8 +130,8 @@ impl Pool {
         let seen = side_by_side(&[self.seen.transpose(), seen_outside.transpose()]);
 
         let first = Design::new(seen.transpose());
-        let start = first.fit(&Training::new(&known, &known), ridge)?.scores;
-        let taught = self_train(&first, &known, start, ridge, cx)?;
+        let untaught = first.fit_leaving_out(&Training::new(&known, &known), ridge)?.scores;
+        let taught = self_train(&first, &known, untaught.clone(), ridge, cx)?;
         let scores = first.fit(&Training::new(&known, &taught), ridge)?.scores;
         let genes = GeneView::new(columns, &taught);
         let widened = genes.widen(seen.transpose(), columns.transpose());
@@ -146,7 +146,7 @@ impl Pool {
                 Ok(product(widened.as_ref(), fit.weights.as_ref()))
             })
         };
-        let mut scores = fit.scores;
+        let mut scores = with_honest_known(fit.scores, &untaught, &known);
         if gathered.is_some() {
             let of_working = std::mem::replace(&mut scores, rule(self.features.values())?);
             let rows = working.iter().zip(of_working.row_iter());
@@ -174,6 +174,22 @@ fn self_train(
         cx.report(Event::Iteration { stage: Stage::Train, iteration: round, relative_gap: None })?;
     }
     Ok(teach(&scores, ROUNDS))
+}
+
+/// A known label shapes the predictions and the choice of genes, and so returns through them even
+/// when it is left out of the last fit: pure noise would look certain. The known samples therefore
+/// take their scores from the first fit, stretched as the others' have been since.
+fn with_honest_known(mut scores: Mat<f64>, untaught: &Mat<f64>, known: &Known) -> Mat<f64> {
+    let unlabelled = known.unlabelled();
+    let spread = |scores: &Mat<f64>| -> f64 {
+        let about_mean =
+            |row: RowRef<'_, f64>| row * row.transpose() - row.sum().powi(2) / row.ncols() as f64;
+        unlabelled.iter().map(|&i| about_mean(scores.row(i))).sum()
+    };
+    let stretch = (spread(&scores) / spread(untaught)).sqrt();
+    let stretch = if stretch.is_normal() { stretch } else { 1.0 };
+    known.iter().for_each(|(i, _)| scores.row_mut(i).copy_from(stretch * untaught.row(i)));
+    scores
 }
 
 /// Scores rows a block at a time, so that the views of all samples are never held at once.

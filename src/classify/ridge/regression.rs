@@ -8,6 +8,9 @@ use crate::linalg::{gram, product, solve_positive};
 
 /// A predicted label counts for this much of a known one, since it may be wrong.
 const PREDICTED_WEIGHT: f64 = 0.4;
+/// All predictions together count for no more known samples than this, or than five for each class.
+/// They help where labels are scarce, and would otherwise drown plentiful ones in their own errors.
+const PREDICTED_TOTAL: usize = 50;
 
 #[derive(Clone, Copy, Debug)]
 struct Example {
@@ -29,7 +32,10 @@ impl Training {
     /// size: unweighted, a small class is never predicted, and with every class made equal it
     /// draws samples from the large ones.
     pub(super) fn new(known: &Known, taught: &Known) -> Self {
-        let trust = |i: usize| if known.labels()[i].is_some() { 1.0 } else { PREDICTED_WEIGHT };
+        let predictions = (taught.iter().count() - known.iter().count()) as f64;
+        let total = PREDICTED_TOTAL.max(5 * known.class_count()) as f64;
+        let predicted = PREDICTED_WEIGHT.min(total / predictions);
+        let trust = |i: usize| if known.labels()[i].is_some() { 1.0 } else { predicted };
         let size = |members: &Vec<usize>| members.iter().map(|&i| trust(i)).sum::<f64>();
         let sizes: Vec<f64> = taught.members().iter().map(size).collect();
         let factor = sizes.iter().sum::<f64>() / sizes.iter().map(|size| size.sqrt()).sum::<f64>();
