@@ -83,7 +83,11 @@ impl Atlas {
 
     /// The map in a legend's colours, above their names.
     pub(super) fn with_legend(&self, legend: &Legend, ringed: impl Fn(usize) -> bool) -> Markup {
-        html! { (self.map.by_group(legend, ringed)) p.legend { @for key in legend.keys() { (key.tag()) } } }
+        html! {
+            (self.map.by_group(legend, ringed)) p.legend {
+                @for key in legend.keys() { (key.tag()) }
+            }
+        }
     }
 }
 

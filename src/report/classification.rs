@@ -51,8 +51,10 @@ impl Report<'_> {
             (colour_bar(Ramp::CONFIDENCE, "confidence 0", "1"))
         };
         let cards = html! {
-            (card(Span::Half, "Classes", &(atlas.caption(self.data.nrows()) + " Known samples have a dark ring."), by_class))
-            @let caption = "The estimated chance that each prediction is right. Known and unassigned samples are grey.";
+            @let caption = atlas.caption(self.data.nrows()) + " Known samples have a dark ring.";
+            (card(Span::Half, "Classes", &caption, by_class))
+            @let caption = "The estimated chance that each prediction is right. Known and \
+                            unassigned samples are grey.";
             (card(Span::Half, "Confidence", caption, by_confidence))
             (outcome.class_table(&genes))
             (genes.heat_map(classes, "class"))
@@ -95,27 +97,35 @@ impl Outcome<'_> {
     }
 
     fn class_table(&self, genes: &Genes) -> Markup {
+        let largest = self.classes.largest() as f64;
         let row = |key: &Key| {
             let mut confidences: Vec<f64> =
                 key.members.iter().filter_map(|&sample| self.confidence(sample)).collect();
             let (size, predicted) = (key.members.len(), confidences.len());
             html! { tr {
                 td { (key.tag()) }
-                (bar_cell(&text::count(size), size as f64 / self.classes.largest() as f64, &key.colour))
+                (bar_cell(&text::count(size), size as f64 / largest, &key.colour))
                 td.number { (text::count(size - predicted)) }
                 td.number { (text::count(predicted)) }
-                td.number { @if predicted > 0 { (format!("{:.2}", quantile(&mut confidences, 0.5))) } }
-                td.genes { @for gene in self.found.key_genes(key.label).iter().take(PER_GROUP) { span { (genes.name(gene.gene)) } } }
+                td.number {
+                    @if predicted > 0 { (format!("{:.2}", quantile(&mut confidences, 0.5))) }
+                }
+                td.genes {
+                    @for gene in self.found.key_genes(key.label).iter().take(PER_GROUP) {
+                        span { (genes.name(gene.gene)) }
+                    }
+                }
             } }
         };
         let table = html! { div.scroll { table {
             thead { tr {
-                th { "Class" } th.number { "Samples" } th {} th.number { "Known" } th.number { "Predicted" }
-                th.number { "Confidence" } th { "Key genes" }
+                th { "Class" } th.number { "Samples" } th {} th.number { "Known" }
+                th.number { "Predicted" } th.number { "Confidence" } th { "Key genes" }
             } }
             tbody { @for key in self.classes.keys() { (row(key)) } }
         } } };
-        let caption = "The median confidence of each class's predictions, and the genes that set it apart for the classifier.";
+        let caption = "The median confidence of each class's predictions, and the genes that set \
+                       it apart for the classifier.";
         card(Span::Whole, "Classes and key genes", caption, table)
     }
 
@@ -163,9 +173,15 @@ impl Outcome<'_> {
             tbody { @for &sample in samples.iter().take(DOUBTFUL) { tr {
                 @let confidence = confidences[sample];
                 td { (name(sample)) }
-                td { @if let Some(place) = self.classes.place(sample) { (self.classes.keys()[place].tag()) }
-                     @else if let Some(class) = labels[sample] { (text::name(&class_names[class])) } }
-                (bar_cell(&format!("{confidence:.2}"), confidence, &Ramp::CONFIDENCE.at(confidence)))
+                @let colour = Ramp::CONFIDENCE.at(confidence);
+                td {
+                    @if let Some(place) = self.classes.place(sample) {
+                        (self.classes.keys()[place].tag())
+                    } @else if let Some(class) = labels[sample] {
+                        (text::name(&class_names[class]))
+                    }
+                }
+                (bar_cell(&format!("{confidence:.2}"), confidence, &colour))
             } } }
         } } };
         card(Span::Half, "Least certain samples", "The predictions to check first.", table)

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::depth::Depth;
 use super::figure::{self, Axis, Chart, Grid, Heading};
-use super::genes::Genes;
+use super::genes::{Genes, WEAK_AUC};
 use super::legend::{Key, Legend};
 use super::page::{Fact, Page, Span, bar_cell, card, colour_bar};
 use super::palette::{self, Ramp};
@@ -15,7 +15,7 @@ use crate::linalg::{arg_max, quantile};
 use crate::metrics::{Normalizer, adjusted_rand_index, normalized_mutual_information};
 use crate::preprocess::{Scale, Scaling};
 
-const CHART_HEIGHT: f64 = 280.0;
+const CHART_HEIGHT: f64 = 220.0;
 
 impl Report<'_> {
     /// The page about a clustering of the data, which it compares with the `truth` if given.
@@ -28,23 +28,25 @@ impl Report<'_> {
         let numbers: Vec<String> =
             (0..found.cluster_count()).map(|number| number.to_string()).collect();
         let clusters = Legend::new(found.labels(), &numbers);
-        let truth = truth.map(|truth| Legend::new(truth.labels, truth.names));
+        let truth =
+            truth.map(|truth| Legend::new(truth.labels, truth.names).coloured_like(&clusters));
         let truth = truth.as_ref().filter(|truth| truth.group_count() > 0);
         let genes = self.genes(found.labels(), Scaling::default())?;
         let atlas = self.atlas(found.features(), Scaling::default(), &clusters)?;
 
         let similarity = similarity(found, &clusters);
         let cards = html! {
-            (card(Span::Half, "Clusters", &atlas.caption(self.data.nrows()), atlas.map.by_group(&clusters, |_| false)))
+            @let map = atlas.map.by_group(&clusters, |_| false);
+            (card(Span::Half, "Clusters", &atlas.caption(self.data.nrows()), map))
             @if let Some(truth) = truth {
-                @let caption = "The same map, coloured by the reference labels, which the clustering never saw.";
+                @let caption = "The same map, by the reference labels. A class takes the colour \
+                                of the cluster that matches it best.";
                 (card(Span::Half, "True classes", caption, atlas.with_legend(truth, |_| false)))
             } @else { (similarity) }
             (genes.heat_map(&clusters, "cluster"))
             (self.cluster_table(&clusters, truth, &genes))
             @if let Some(truth) = truth { (agreement(&clusters, truth)) (similarity) }
-            (count_scores(found))
-            (kernel_weights(found.kernel_weights()))
+            div.pair { (count_scores(found)) (kernel_weights(found.kernel_weights())) }
         };
 
         let mut headlines = self.size();
@@ -91,7 +93,8 @@ impl Report<'_> {
             "the genes above zero"
         };
         let caption = format!(
-            "Depth is the median over a cluster's samples of {depth}. Faint markers have an AUC under 0.7."
+            "Depth is the median over a cluster's samples of {depth}. Faint markers have an AUC \
+             under {WEAK_AUC}."
         );
         card(Span::Whole, "Size and depth", &caption, table)
     }
@@ -99,13 +102,10 @@ impl Report<'_> {
 
 /// The commonest true class among a cluster's samples that have one.
 fn main_class(cluster: &Key, truth: &Legend) -> Markup {
-    let tally = truth.tally(&cluster.members);
-    let main = arg_max(tally.iter().map(|&count| count as f64));
-    let labelled =
-        cluster.members.iter().filter(|&&sample| truth.labels()[sample].is_some()).count();
-    html! { @if tally[main] > 0 {
-        (truth.keys()[main].tag()) " " span.weak { (text::percent(tally[main] as f64 / labelled as f64)) }
-    } }
+    let Some(main) = truth.commonest(&cluster.members) else { return html! {} };
+    let labelled = cluster.members.iter().filter(|&&sample| truth.labels()[sample].is_some());
+    let share = truth.tally(&cluster.members)[main] as f64 / labelled.count() as f64;
+    html! { (truth.keys()[main].tag()) " " span.weak { (text::percent(share)) } }
 }
 
 /// Over the samples that have a true class. Those left unassigned count as one more cluster.
@@ -122,16 +122,17 @@ fn scores(found: &[Option<usize>], truth: &[Option<usize>]) -> Result<[Fact; 2]>
 
 /// The true classes are in the order of their main clusters, so that agreement is a diagonal.
 fn agreement(clusters: &Legend, truth: &Legend) -> Markup {
-    let mut rows: Vec<(&Key, Vec<usize>)> =
-        truth.keys().iter().map(|key| (key, clusters.tally(&key.members))).collect();
-    rows.sort_by_key(|(_, tally)| arg_max(tally.iter().map(|&count| count as f64)));
-    let (classes, counts): (Vec<&Key>, Vec<Vec<usize>>) = rows.into_iter().unzip();
+    let mut classes: Vec<&Key> = truth.keys().iter().collect();
+    classes.sort_by_cached_key(|class| clusters.commonest(&class.members));
+    let counts: Vec<Vec<usize>> =
+        classes.iter().map(|class| clusters.tally(&class.members)).collect();
     let grid = Grid {
         rows: classes.into_iter().map(Heading::from).collect(),
         columns: clusters.keys().iter().map(Heading::from).collect(),
         ramp: Ramp::BLUE,
     };
-    let caption = "The samples of each true class (rows) in each cluster (columns), shaded by their share of the row.";
+    let caption = "The samples of each true class (rows) in each cluster (columns), shaded by \
+                   their share of the row.";
     card(grid.span(), "Clusters against true classes", caption, grid.draw_counts(&counts))
 }
 
@@ -147,9 +148,7 @@ fn similarity(found: &Clustering, clusters: &Legend) -> Markup {
         found.group_of(sample).into_iter().for_each(|group| members[group].push(sample));
     }
     for (group, members) in members.iter().enumerate() {
-        let tally = clusters.tally(members);
-        let main = arg_max(tally.iter().map(|&count| count as f64));
-        if tally[main] > 0 {
+        if let Some(main) = clusters.commonest(members) {
             blocks[main].push(group);
         }
     }
@@ -166,7 +165,8 @@ fn similarity(found: &Clustering, clusters: &Legend) -> Markup {
         groups => format!("{} small groups of samples", text::count(groups.count())),
     };
     let caption = format!(
-        "Among {rows}, ordered by cluster. Clean clusters are dark blocks with nothing between them."
+        "Among {rows}, ordered by cluster. Clean clusters are dark blocks with nothing between \
+         them."
     );
     let bar = colour_bar(Ramp::BLUE, "cosine 0", &format!("{darkest:.2}"));
     card(Span::Half, "Learned similarity", &caption, html! { (figure) (bar) })
@@ -207,7 +207,7 @@ fn kernel_weights(weights: &[f64]) -> Markup {
     let points: Vec<[f64; 2]> =
         weights.iter().zip(1..).map(|(&weight, kernel)| [f64::from(kernel), weight]).collect();
     let chart = Chart {
-        x: Axis::whole("kernel", [0.0, weights.len() as f64 + 1.0]),
+        x: Axis::places("kernel", weights.len()),
         y: Axis::new("weight", weights.iter().copied().chain([0.0])),
         height: CHART_HEIGHT,
     };

@@ -5,18 +5,21 @@ use std::borrow::Cow;
 use maud::{Markup, html};
 
 use super::figure::{Cell, Grid, Heading};
-use super::legend::Legend;
+use super::legend::{Key, Legend};
 use super::page::{Span, card, colour_bar};
 use super::palette::Ramp;
 use super::text;
 use crate::markers::{Marker, Markers};
 
+const HEADING: &str = "Marker genes";
+/// The markers of a group that the heat map chooses among.
+const CANDIDATES: usize = 25;
 /// The heat map shares this many columns among the groups, and gives each at least one.
 const COLUMNS: usize = 80;
 /// The most genes shown for one group, in the heat map and in a list.
 pub(super) const PER_GROUP: usize = 8;
 /// A gene with a lower AUC is drawn faint in lists.
-const WEAK_AUC: f64 = 0.7;
+pub(super) const WEAK_AUC: f64 = 0.7;
 
 /// Markers and the names of their genes.
 pub(super) struct Genes<'a> {
@@ -36,47 +39,69 @@ impl Genes<'_> {
         } } }
     }
 
-    /// The heat map of each group's best markers that no earlier group has taken.
+    /// The heat map of a few markers from each group, which is called a `group`.
     pub(super) fn heat_map(&self, legend: &Legend, group: &str) -> Markup {
         let keys = legend.keys();
-        let each = (COLUMNS / keys.len().max(1)).clamp(1, PER_GROUP);
-        let (mut genes, mut columns) = (Vec::new(), Vec::new());
-        for key in keys {
-            let best = self.markers.of(key.label).iter().map(|marker| marker.gene);
-            for gene in best.filter(|gene| !genes.contains(gene)).take(each).collect::<Vec<_>>() {
-                genes.push(gene);
-                columns.push(Heading { name: self.name(gene), colour: key.colour.clone() });
-            }
-        }
-        if genes.is_empty() {
+        let columns = self.columns(keys);
+        if columns.is_empty() {
             let caption = format!("No gene is higher in one {group} than in the others.");
-            return card(Span::Whole, "Marker genes", &caption, html! {});
+            return card(Span::Whole, HEADING, &caption, html! {});
         }
-        let compare =
-            |row: usize, column: usize| self.markers.compare(keys[row].label, genes[column]);
-        let ranges: Vec<[f64; 2]> = (0..genes.len())
-            .map(|column| {
-                let means = (0..keys.len())
-                    .filter_map(|row| compare(row, column))
-                    .map(|marker| marker.mean);
-                means
-                    .fold([f64::MAX, f64::MIN], |[low, high], mean| [low.min(mean), high.max(mean)])
-            })
-            .collect();
-        let grid =
-            Grid { rows: keys.iter().map(Heading::from).collect(), columns, ramp: Ramp::HEAT };
+        let heading = |column: &Column| Heading {
+            name: self.name(column.gene),
+            colour: column.key.colour.clone(),
+        };
+        let grid = Grid {
+            rows: keys.iter().map(Heading::from).collect(),
+            columns: columns.iter().map(heading).collect(),
+            ramp: Ramp::HEAT,
+        };
         let figure = grid.draw(|row, column| {
-            let (marker, [low, high]) = (compare(row, column)?, ranges[column]);
-            let shade = (marker.mean - low) / (high - low).max(f64::MIN_POSITIVE);
-            Some(Cell { shade, count: None, detail: describe(&marker) })
+            let Column { gene, lowest, highest, .. } = columns[column];
+            let marker = self.markers.compare(keys[row].label, gene)?;
+            let height = (marker.mean - lowest) / (highest - lowest).max(f64::MIN_POSITIVE);
+            // The power keeps middling means pale, so that the peaks stand out.
+            Some(Cell { shade: height.powf(1.5), count: None, detail: describe(&marker) })
         });
         let caption = format!(
-            "The genes that best tell each {group} from the rest, by AUC; the strip under a gene has \
-             the colour of its {group}. A cell is the mean log expression, scaled gene by gene."
+            "Genes that tell each {group} from the rest, by AUC, above a strip of its colour. A \
+             cell is the mean log expression, scaled gene by gene; point at it for the figures."
         );
         let bar = colour_bar(Ramp::HEAT, "lowest mean", "highest mean");
-        card(Span::Whole, "Marker genes", &caption, html! { (figure) (bar) })
+        card(Span::Whole, HEADING, &caption, html! { (figure) (bar) })
     }
+
+    /// Each group's best markers that are not shown yet. Those that peak in it come first, since
+    /// related groups share the others.
+    fn columns<'k>(&self, keys: &'k [Key]) -> Vec<Column<'k>> {
+        let each = (COLUMNS / keys.len().max(1)).clamp(1, PER_GROUP);
+        let mut columns: Vec<Column> = Vec::new();
+        for key in keys {
+            let column = |&Marker { gene, mean, .. }: &Marker| {
+                let means = || {
+                    keys.iter().filter_map(|key| Some(self.markers.compare(key.label, gene)?.mean))
+                };
+                let (lowest, highest) =
+                    (means().fold(mean, f64::min), means().fold(mean, f64::max));
+                Column { gene, key, lowest, highest, peaks_elsewhere: highest > mean }
+            };
+            let mut best: Vec<Column> =
+                self.markers.of(key.label).iter().take(CANDIDATES).map(column).collect();
+            best.retain(|new| columns.iter().all(|shown| shown.gene != new.gene));
+            best.sort_by_key(|column| column.peaks_elsewhere);
+            columns.extend(best.into_iter().take(each));
+        }
+        columns
+    }
+}
+
+/// A gene in the heat map: the group that it marks, and the range of all groups' means.
+struct Column<'a> {
+    gene: usize,
+    key: &'a Key,
+    lowest: f64,
+    highest: f64,
+    peaks_elsewhere: bool,
 }
 
 fn describe(marker: &Marker) -> String {

@@ -2,7 +2,8 @@
 //!
 //! It descends UMAP's objective (McInnes, Healy and Melville, 2018) with the kernel 1/(1 + d²): in
 //! each round every point is drawn to one of its neighbours and pushed from a few points at
-//! random. All points move at once, so the threads do not change the result.
+//! random. A weak pull to the origin stops unconnected groups from drifting apart until the map is
+//! mostly empty. All points move at once, so the threads do not change the result.
 
 use faer::MatRef;
 use rand::RngExt;
@@ -14,9 +15,11 @@ use crate::linalg::simd::vectorised;
 use crate::neighbors::{Metric, NeighborSearch, View};
 
 const NEIGHBORS: usize = 15;
-const ROUNDS: usize = 2000;
+const ROUNDS: usize = 1500;
 /// The pushes for each pull.
-const PUSHES: usize = 3;
+const PUSHES: usize = 8;
+/// The share of its way to the origin that a point falls in a round.
+const GRAVITY: f32 = 0.003;
 /// The start reaches this far from the origin.
 const START_RADIUS: f64 = 10.0;
 /// The longest move along an axis that one push can make.
@@ -84,11 +87,12 @@ struct Step {
 impl Step {
     /// Writes the next places of the points from `first` on.
     fn apply(&self, now: &Plane, links: &[Vec<u32>], first: usize, x: &mut [f32], y: &mut [f32]) {
+        let kept = 1.0 - GRAVITY * self.rate;
         for (point, (x, y)) in (first..).zip(x.iter_mut().zip(&mut *y)) {
             let other = links[point][(self.round + point) % links[point].len()] as usize;
             let (dx, dy) = (now.x[other] - now.x[point], now.y[other] - now.y[point]);
             let pull = 2.0 * self.rate / (1.0 + dx * dx + dy * dy);
-            (*x, *y) = (now.x[point] + pull * dx, now.y[point] + pull * dy);
+            (*x, *y) = (kept * now.x[point] + pull * dx, kept * now.y[point] + pull * dy);
         }
         for shift in self.shifts {
             let from = (first + shift) % now.x.len();

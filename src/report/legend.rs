@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::{palette, text};
+use crate::linalg::arg_max;
 
 /// Beyond this many groups the smallest are left out, so that no figure grows without bound.
 const MOST_GROUPS: usize = 100;
@@ -60,6 +61,32 @@ impl<'a> Legend<'a> {
         Self { labels, places, keys, groups }
     }
 
+    /// Gives each group the colour of the group in `other` that it overlaps most, largest overlaps
+    /// first, so that two maps look alike where the labellings agree. The rest get unused colours.
+    pub(super) fn coloured_like(mut self, other: &Legend) -> Self {
+        let mut overlaps = Vec::new();
+        for (own, key) in self.keys.iter().enumerate() {
+            let tally = other.tally(&key.members).into_iter().enumerate();
+            overlaps.extend(
+                tally
+                    .filter(|&(_, shared)| shared > 0)
+                    .map(|(theirs, shared)| (Reverse(shared), own, theirs)),
+            );
+        }
+        overlaps.sort_unstable();
+        let mut colours = vec![None; self.keys.len()];
+        for (_, own, theirs) in overlaps {
+            if colours[own].is_none() && !colours.contains(&Some(theirs)) {
+                colours[own] = Some(theirs);
+            }
+        }
+        let mut unused = other.keys.len()..;
+        for (key, colour) in self.keys.iter_mut().zip(colours) {
+            key.colour = colour.or_else(|| unused.next()).map(palette::group).unwrap_or_default();
+        }
+        self
+    }
+
     pub(super) fn labels(&self) -> &'a [Option<usize>] {
         self.labels
     }
@@ -78,6 +105,13 @@ impl<'a> Legend<'a> {
         let mut tally = vec![0; self.keys.len()];
         samples.iter().filter_map(|&sample| self.place(sample)).for_each(|place| tally[place] += 1);
         tally
+    }
+
+    /// The place of the key that has most of these samples, if any has one.
+    pub(super) fn commonest(&self, samples: &[usize]) -> Option<usize> {
+        let tally = self.tally(samples);
+        let place = arg_max(tally.iter().map(|&count| count as f64));
+        tally.get(place).is_some_and(|&count| count > 0).then_some(place)
     }
 
     /// The size of the largest group.

@@ -46,7 +46,11 @@ pub(super) struct Page<'a> {
 
 impl Page<'_> {
     pub(super) fn render(&self) -> String {
-        let facts = |facts: &[Fact]| html! { @for fact in facts { div { dt { (fact.name) } dd { (fact.value) } } } };
+        let facts = |facts: &[Fact]| {
+            html! {
+                @for fact in facts { div { dt { (fact.name) } dd { (fact.value) } } }
+            }
+        };
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -91,7 +95,9 @@ pub(super) enum Span {
 
 /// A figure or table under its heading and an explanation.
 pub(super) fn card(span: Span, heading: &str, caption: &str, content: Markup) -> Markup {
-    html! { section.wide[span == Span::Whole] { h2 { (heading) } p.caption { (caption) } (content) } }
+    html! {
+        section.wide[span == Span::Whole] { h2 { (heading) } p.caption { (caption) } (content) }
+    }
 }
 
 /// What the two ends of a ramp stand for.

@@ -29,7 +29,7 @@ impl Ramp {
         Self(&[[253, 249, 240], [251, 208, 150], [236, 116, 76], [176, 36, 72], [80, 14, 66]]);
     /// Doubt is what stands out.
     pub(super) const CONFIDENCE: Self =
-        Self(&[[150, 16, 52], [226, 74, 54], [246, 172, 70], [140, 184, 218]]);
+        Self(&[[150, 16, 52], [226, 74, 54], [246, 172, 70], [132, 196, 160], [44, 112, 182]]);
 
     pub(super) fn at(self, value: f64) -> String {
         let position = value.clamp(0.0, 1.0) * (self.0.len() - 1) as f64;

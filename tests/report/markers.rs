@@ -9,17 +9,13 @@ use simlearn::context::Event;
 use simlearn::faer::{Mat, mat};
 use simlearn::markers::{MarkerSearch, Markers};
 use simlearn::preprocess::{Scale, Scaling};
-use simlearn::simulate::{Circle, Counts, Simulated};
+use simlearn::simulate::{Circle, Counts};
 use simlearn::{Context, Error};
 
-use crate::on_threads;
+use crate::{labels_of, on_threads};
 
 fn search(scale: Scale) -> MarkerSearch {
     MarkerSearch::default().scaling(Scaling::default().scale(scale))
-}
-
-fn labels_of(simulated: &Simulated) -> Vec<Option<usize>> {
-    simulated.labels().iter().copied().map(Some).collect()
 }
 
 /// Checks every comparison against `logs`, whose differences times `units` are fold changes.
@@ -61,16 +57,24 @@ fn assert_definitions(markers: &Markers, logs: &Mat<f64>, labels: &[Option<usize
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn ties_zeros_and_negative_values_follow_the_definitions(
-        samples in prop::collection::vec(([-2..3, -2..3, 0..2, -90..90], prop::option::of(0..4_usize)), 1..60),
+        samples in prop::collection::vec(
+            ([-2..3, -2..3, 0..2, -90..90], prop::option::of(0..4_usize)),
+            1..60,
+        ),
     ) {
         let x = Mat::from_fn(samples.len(), 4, |i, gene| f64::from(samples[i].0[gene]) / 3.0);
         let labels: Vec<_> = samples.iter().map(|sample| sample.1).collect();
         prop_assume!(labels.iter().any(Option::is_some));
-        assert_definitions(&search(Scale::Transformed).find(&x, &labels).unwrap(), &x, &labels, 1.0);
+        let markers = search(Scale::Transformed).find(&x, &labels).unwrap();
+        assert_definitions(&markers, &x, &labels, 1.0);
     }
 }
 

@@ -18,8 +18,8 @@ const FOOT: f64 = 44.0;
 pub(crate) struct Axis {
     name: &'static str,
     step: f64,
-    /// The first and last tick, in steps.
-    ticks: Range<f64>,
+    /// Its two ends, in steps.
+    ends: Range<f64>,
 }
 
 impl Axis {
@@ -33,6 +33,12 @@ impl Axis {
         Self::with_step_from(1.0, name, values)
     }
 
+    /// The places 1 to `count`, with room for a bar at each.
+    pub(crate) fn places(name: &'static str, count: usize) -> Self {
+        let step = Self::whole(name, [0.0, count as f64]).step;
+        Self { name, step, ends: 0.4 / step..(count as f64 + 0.6) / step }
+    }
+
     fn with_step_from(
         least: f64,
         name: &'static str,
@@ -44,16 +50,16 @@ impl Axis {
         let power = 10_f64.powf(rough.log10().floor());
         let step = power * [1.0, 2.0, 5.0].into_iter().find(|m| m * power >= rough).unwrap_or(10.0);
         let first = (low / step).floor();
-        Self { name, step, ticks: first..(high / step).ceil().max(first + 1.0) }
+        Self { name, step, ends: first..(high / step).ceil().max(first + 1.0) }
     }
 
     /// How far along the axis a value lies, from 0 to 1.
     fn share(&self, value: f64) -> f64 {
-        (value / self.step - self.ticks.start) / (self.ticks.end - self.ticks.start)
+        (value / self.step - self.ends.start) / (self.ends.end - self.ends.start)
     }
 
     fn ticks(&self) -> impl Iterator<Item = f64> {
-        (self.ticks.start as i64..=self.ticks.end as i64).map(|tick| tick as f64 * self.step)
+        (self.ends.start.ceil() as i64..=self.ends.end as i64).map(|tick| tick as f64 * self.step)
     }
 
     fn label(&self, tick: f64) -> String {
@@ -79,7 +85,9 @@ impl Chart {
         self.frame(html! {
             polyline.curve points=(line) {}
             @for &[x, y] in points {
-                circle.mark cx=(self.left(x)) cy=(self.top(y)) r="3" { title { (format!("{x}: {y:.4}")) } }
+                circle.mark cx=(self.left(x)) cy=(self.top(y)) r="3" {
+                    title { (format!("{x}: {y:.4}")) }
+                }
             }
             @if let Some(&[x, y]) = points.get(chosen) {
                 circle.chosen cx=(self.left(x)) cy=(self.top(y)) r="5.5" {}
@@ -99,7 +107,9 @@ impl Chart {
             @for &[x, y] in points {
                 @let (left, right) = (self.left(x - 0.5 * width), self.left(x + 0.5 * width));
                 rect x=(left) y=(self.top(y)) width=(tenths(right - left))
-                    height=(tenths(self.top(0.0) - self.top(y))) fill=(colour(x)) { title { (y as f32) } }
+                    height=(tenths(self.top(0.0) - self.top(y))) fill=(colour(x)) {
+                        title { (y as f32) }
+                    }
             }
         })
     }
@@ -119,10 +129,14 @@ impl Chart {
                 aria-label={ (self.y.name) " by " (self.x.name) } {
                 @for tick in self.y.ticks() {
                     path.rule d={ "M" (LEFT) " " (self.top(tick)) "H" (RIGHT) } {}
-                    text x=(LEFT - 7.0) y=(self.top(tick)) dy=".35em" text-anchor="end" { (self.y.label(tick)) }
+                    text x=(LEFT - 7.0) y=(self.top(tick)) dy=".35em" text-anchor="end" {
+                        (self.y.label(tick))
+                    }
                 }
                 g text-anchor="middle" {
-                    @for tick in self.x.ticks() { text x=(self.left(tick)) y=(bottom + 18.0) { (self.x.label(tick)) } }
+                    @for tick in self.x.ticks() {
+                        text x=(self.left(tick)) y=(bottom + 18.0) { (self.x.label(tick)) }
+                    }
                     text x=((LEFT + RIGHT) / 2.0) y=(bottom + 38.0) { (self.x.name) }
                     text transform="rotate(-90)" x=(-(TOP + bottom) / 2.0) y="12" { (self.y.name) }
                 }

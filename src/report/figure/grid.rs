@@ -73,28 +73,37 @@ impl Grid {
         let top = if upright { FONT + STRIP + 3.0 * GAP } else { margin(&self.columns) };
         let x = |column: usize| column as f64 * width;
         let y = |row: usize| row as f64 * height;
+        let size = [width - 1.0, height - 1.0];
         let beyond_strip = -(STRIP + 2.0 * GAP);
         html! {
             div.scroll { svg.grid width=(left + columns * width) height=(top + rows * height) {
                 g transform={ "translate(" (left) " " (top) ")" } {
                     @for (row, heading) in self.rows.iter().enumerate() {
-                        rect x=(-STRIP - GAP) y=(y(row)) width=(STRIP) height=(height - 1.0) fill=(heading.colour) {}
-                        text x=(beyond_strip) y=(y(row) + height / 2.0) dy=".32em" text-anchor="end" { (heading.name) }
+                        rect x=(-STRIP - GAP) y=(y(row)) width=(STRIP) height=(height - 1.0)
+                            fill=(heading.colour) {}
+                        text x=(beyond_strip) y=(y(row) + height / 2.0) dy=".32em"
+                            text-anchor="end" { (heading.name) }
                     }
                     @for (column, heading) in self.columns.iter().enumerate() {
                         @let middle = x(column) + width / 2.0;
-                        rect x=(x(column)) y=(-STRIP - GAP) width=(width - 1.0) height=(STRIP) fill=(heading.colour) {}
+                        rect x=(x(column)) y=(-STRIP - GAP) width=(width - 1.0) height=(STRIP)
+                            fill=(heading.colour) {}
                         @if upright {
-                            text x=(middle) y=(beyond_strip - 1.0) text-anchor="middle" { (heading.name) }
+                            text x=(middle) y=(beyond_strip - 1.0) text-anchor="middle" {
+                                (heading.name)
+                            }
                         } @else {
-                            text transform="rotate(-90)" x=(-beyond_strip) y=(middle) dy=".32em" { (heading.name) }
+                            text transform="rotate(-90)" x=(-beyond_strip) y=(middle) dy=".32em" {
+                                (heading.name)
+                            }
                         }
                     }
                     g.cells {
-                        path d={ "M0 0H" (columns * width - 1.0) "V" (rows * height - 1.0) "H0" } fill=(self.ramp.at(0.0)) {}
+                        path d={ "M0 0H" (columns * width - 1.0) "V" (rows * height - 1.0) "H0" }
+                            fill=(self.ramp.at(0.0)) {}
                         @for row in 0..self.rows.len() { @for column in 0..self.columns.len() {
                             @if let Some(cell) = cell(row, column) {
-                                (self.draw_cell(&cell, [x(column), y(row)], [width - 1.0, height - 1.0]))
+                                (self.draw_cell(&cell, [x(column), y(row)], size))
                             }
                         } }
                     }
@@ -107,9 +116,12 @@ impl Grid {
         let count =
             cell.count.map(text::count).filter(|count| 0.85 * FONT * text::width(count) <= width);
         html! {
-            rect x=(x) y=(y) width=(width) height=(height) fill=(self.ramp.at(cell.shade)) { title { (cell.detail) } }
+            rect x=(x) y=(y) width=(width) height=(height) fill=(self.ramp.at(cell.shade)) {
+                title { (cell.detail) }
+            }
             @if let Some(count) = count {
-                text class=[(cell.shade > 0.55).then_some("light")] x=(x + width / 2.0) y=(y + height / 2.0 + 4.0) { (count) }
+                @let class = (cell.shade > 0.55).then_some("light");
+                text class=[class] x=(x + width / 2.0) y=(y + height / 2.0 + 4.0) { (count) }
             }
         }
     }

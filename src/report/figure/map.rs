@@ -10,8 +10,9 @@ use crate::report::text;
 /// The figure's size, in units fine enough for whole-number coordinates.
 const SIZE: [f64; 2] = [1000.0, 860.0];
 const MARGIN: f64 = 44.0;
-/// The size of the names on the map, as in the style sheet.
-const FONT: f64 = 23.0;
+/// The size of a number on the map, and of a longer name.
+const NUMBER_FONT: f64 = 24.0;
+const NAME_FONT: f64 = 19.0;
 /// The number of colours that a ramp is drawn in.
 const SHADES: usize = 20;
 
@@ -61,7 +62,9 @@ impl Map {
         // Small groups are drawn last, on top.
         groups.retain(|(_, dots)| !dots.is_empty());
         groups.sort_by_key(|(_, dots)| std::cmp::Reverse(dots.len()));
-        let mut names = Names::default();
+        let brief = legend.keys().iter().all(|key| key.name.len() <= 3);
+        let mut names =
+            Names { font: if brief { NUMBER_FONT } else { NAME_FONT }, taken: Vec::new() };
         self.frame(html! {
             (scatter(others, GREY))
             @for (key, dots) in &groups {
@@ -70,12 +73,15 @@ impl Map {
                     title { (key.name) ": " (text::count(key.members.len())) " samples" }
                     (scatter(dots.iter().copied(), &key.colour))
                     @if rings().next().is_some() {
-                        path.known d=(outline(rings())) stroke-width=(1.25 * self.diameter() + 2.0) {}
+                        path.known d=(outline(rings()))
+                            stroke-width=(1.25 * self.diameter() + 2.0) {}
                         (scatter(rings(), &key.colour))
                     }
                 }
             }
-            g pointer-events="none" { @for (key, dots) in &groups { (names.place(&key.name, dots)) } }
+            g pointer-events="none" font-size=(names.font) {
+                @for (key, dots) in &groups { (names.place(&key.name, dots)) }
+            }
         })
     }
 
@@ -86,7 +92,9 @@ impl Map {
         let with = |wanted| self.dots.iter().filter(move |dot| shade(dot) == wanted);
         self.frame(html! {
             (scatter(with(None), GREY))
-            @for step in (0..=SHADES).rev() { (scatter(with(Some(step)), &ramp.at(step as f64 / SHADES as f64))) }
+            @for step in (0..=SHADES).rev() {
+                (scatter(with(Some(step)), &ramp.at(step as f64 / SHADES as f64)))
+            }
         })
     }
 
@@ -97,8 +105,8 @@ impl Map {
 
     fn frame(&self, content: Markup) -> Markup {
         html! {
-            svg.map viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } stroke-width=(self.diameter()) role="img"
-                aria-label="Map of the samples" { (content) }
+            svg.map viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } stroke-width=(self.diameter())
+                role="img" aria-label="Map of the samples" { (content) }
         }
     }
 }
@@ -114,8 +122,8 @@ fn scatter<'a>(dots: impl IntoIterator<Item = &'a Dot>, colour: &str) -> Markup 
 }
 
 /// The names written on a map so far.
-#[derive(Default)]
 struct Names {
+    font: f64,
     taken: Vec<Name>,
 }
 
@@ -128,8 +136,8 @@ impl Names {
     /// Writes a name on its dots, or above them if it would hide them. Where another name is in
     /// the way it moves by a line or two, or is left out.
     fn place(&mut self, name: &str, dots: &[&Dot]) -> Markup {
-        let name = text::shorten(name, 18);
-        let half_width = 0.5 * FONT * text::width(&name);
+        let (name, font) = (text::shorten(name, 28), self.font);
+        let half_width = 0.5 * font * (text::width(&name) + 0.3);
         let median = |value: &dyn Fn(&Dot) -> f64| {
             quantile(&mut dots.iter().map(|dot| value(dot)).collect::<Vec<_>>(), 0.5)
         };
@@ -140,15 +148,16 @@ impl Names {
             dots.iter().min_by(|a, b| distance(a, middle).total_cmp(&distance(b, middle)));
         let [x, y] = nearest.map_or(middle, |dot| dot.at);
         let spread = median(&|dot| distance(dot, [x, y]));
-        let lift = if spread < 0.6 * FONT { 1.5 * spread + 0.7 * FONT } else { 0.0 };
+        let lift = if spread < 0.7 * font { 1.5 * spread + 0.8 * font } else { 0.0 };
         let x = x.clamp(half_width, SIZE[0] - half_width).round();
         let is_free = |y: &f64| {
             self.taken.iter().all(|other| {
                 (other.centre[0] - x).abs() > other.half_width + half_width
-                    || (other.centre[1] - y).abs() >= FONT
+                    || (other.centre[1] - y).abs() >= 1.1 * font
             })
         };
-        let heights = [-lift, lift, -lift - FONT, lift + FONT].map(|shift| (y + shift).round());
+        let heights =
+            [-lift, lift, -lift - 1.2 * font, lift + 1.2 * font].map(|shift| (y + shift).round());
         let Some(y) = heights.into_iter().find(is_free) else { return html! {} };
         self.taken.push(Name { centre: [x, y], half_width });
         html! { text x=(x) y=(y) dy=".35em" { (name) } }

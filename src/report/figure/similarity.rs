@@ -40,12 +40,15 @@ pub(crate) fn similarity(
             column += run.len();
         }
     }
+    let darker = paths.iter().enumerate().skip(1).filter(|(_, path)| !path.is_empty());
     html! {
-        svg.similarity viewBox={ (-EDGE) " " (-EDGE) " " (SIDE + 2.0 * EDGE) " " (SIDE + EDGE + 2.0) } role="img"
-            aria-label="Similarity matrix" {
+        svg.similarity viewBox={
+            (-EDGE) " " (-EDGE) " " (SIDE + 2.0 * EDGE) " " (SIDE + EDGE + 2.0)
+        }
+            role="img" aria-label="Similarity matrix" {
             rect width=(SIDE) height=(SIDE) fill=(ramp.at(0.0)) {}
             g transform={ "scale(" (SIDE / rows.max(1) as f64) ") translate(0 .5)" } {
-                @for (shade, path) in paths.iter().enumerate().skip(1).filter(|(_, path)| !path.is_empty()) {
+                @for (shade, path) in darker {
                     path d=(path) stroke=(ramp.at(shade as f64 / SHADES as f64)) {}
                 }
             }

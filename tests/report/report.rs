@@ -1,0 +1,249 @@
+//! The pages, read back as text.
+
+use std::ops::ControlFlow;
+
+use simlearn::classify::SscLrr;
+use simlearn::cluster::{Clustering, Mpssc};
+use simlearn::context::{Event, Stage};
+use simlearn::faer::{Mat, mat};
+use simlearn::markers::MarkerSearch;
+use simlearn::report::{Classes, Report};
+use simlearn::simulate::{Counts, Simulated};
+use simlearn::{Context, Error};
+
+use crate::{labels_of, on_threads};
+
+const HOSTILE: &str = "<script>\"a\" & <img src=x>";
+
+fn cells() -> Simulated {
+    Counts::default().samples(240).genes(300).shares([3.0, 2.0, 1.0]).generate(0).unwrap()
+}
+
+fn clustered() -> (Simulated, Clustering) {
+    let cells = cells();
+    let found = Mpssc::default().fit(cells.matrix()).unwrap();
+    assert_eq!(found.cluster_sizes(), [120, 80, 40]);
+    (cells, found)
+}
+
+fn names(prefix: &str, count: usize) -> Vec<String> {
+    (0..count).map(|number| format!("{prefix}{number}")).collect()
+}
+
+/// Each stretch of text between `start` and the next `end`.
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Vec<&'a str> {
+    text.split(start).skip(1).map(|rest| rest.split(end).next().unwrap()).collect()
+}
+
+fn section<'a>(page: &'a str, heading: &str) -> &'a str {
+    between(page, &format!("<h2>{heading}</h2>"), "</section>").first().expect(heading)
+}
+
+fn numbers(row: &str) -> Vec<&str> {
+    between(row, "<td class=\"number\">", "<")
+}
+
+/// The dots of a map, by colour.
+fn dots(map: &str) -> Vec<Vec<[f64; 2]>> {
+    let dot =
+        |text: &str| text.split_once(' ').map(|(x, y)| [x, y].map(|v| v.parse().unwrap())).unwrap();
+    let paths = between(map, "class=\"dots\" d=\"", "\"");
+    paths.into_iter().map(|path| between(path, "M", "h").into_iter().map(dot).collect()).collect()
+}
+
+fn assert_sound(page: &str) {
+    for fault in ["<script", "<img", "<link", "href=", "url(", "@import", "://", "NaN", "inf\""] {
+        assert!(!page.contains(fault), "{fault}");
+    }
+    assert!(page.len() < 5_000_000, "{} bytes", page.len());
+}
+
+#[test]
+fn the_clustering_page_holds_the_result() {
+    let (cells, found) = clustered();
+    let (types, truth, genes) = (names("type ", 3), labels_of(&cells), names("G", 300));
+    let report =
+        Report::new(cells.matrix()).gene_names(&genes).setting("Seed", 7).notice("read twice");
+    let page = report.clustering(&found, Some(Classes::new(&types, &truth).unwrap())).unwrap();
+    assert_sound(&page);
+    assert!(page.contains("<dt>adjusted Rand index</dt><dd>1.000</dd>"));
+    assert!(section(&page, "Settings").contains("<dt>Seed</dt><dd>7</dd>"));
+    assert!(section(&page, "Notices").contains("read twice"));
+    assert!(section(&page, "Number of clusters").contains("The highest is at 3."));
+    assert_eq!(
+        between(section(&page, "Kernel weights"), "<rect", ">").len(),
+        found.kernel_weights().len()
+    );
+    assert!(section(&page, "Learned similarity").contains("<path"));
+    let overlaps = between(section(&page, "Clusters against true classes"), "<title>", "<");
+    assert_eq!(overlaps, ["120 (100%)", "80 (100%)", "40 (100%)"]);
+
+    let x = cells.matrix().as_ref().to_dense().unwrap();
+    let markers = MarkerSearch::default().find(&x, found.labels()).unwrap();
+    let rows = between(section(&page, "Size and depth"), "<tr><td>", "</tr>");
+    assert_eq!(rows.len(), 3);
+    for (cluster, row) in rows.into_iter().enumerate() {
+        let members = (0..240).filter(|&i| found.labels()[i] == Some(cluster));
+        let mut totals: Vec<usize> = members.map(|i| x.row(i).sum() as usize).collect();
+        totals.sort_unstable();
+        assert_eq!(numbers(row)[0], totals.len().to_string());
+        assert_eq!(numbers(row)[2].replace(',', ""), totals[totals.len() / 2].to_string());
+        let best = format!(">{}<", genes[markers.of(cluster)[0].gene]);
+        assert!(row.contains(&best) && row.contains(&types[cluster]));
+        assert!(section(&page, "Marker genes").contains(&best));
+    }
+}
+
+#[test]
+fn the_map_keeps_distinct_types_apart() {
+    let (cells, found) = clustered();
+    let groups =
+        dots(section(&Report::new(cells.matrix()).clustering(&found, None).unwrap(), "Clusters"));
+    assert_eq!(groups.iter().map(Vec::len).collect::<Vec<_>>(), [120, 80, 40]);
+    let distances = |a: usize, b: usize| {
+        let others = &groups[b];
+        groups[a].iter().flat_map(move |p| others.iter().map(|q| (p[0] - q[0]).hypot(p[1] - q[1])))
+    };
+    for group in 0..3 {
+        let within = distances(group, group).sum::<f64>() / groups[group].len().pow(2) as f64;
+        assert!(within > 10.0 && distances(group, (group + 1) % 3).all(|across| across > within));
+    }
+}
+
+#[test]
+fn a_given_map_is_drawn_upright_and_in_proportion() {
+    let (cells, found) = clustered();
+    let corners = [[0.0, 0.0], [2.0, 0.0], [0.0, 1.0]];
+    let mut umap = Mat::from_fn(240, 2, |i, axis| corners[found.labels()[i].unwrap()][axis]);
+    umap[(0, 1)] = f64::NAN;
+    let page =
+        Report::new(cells.matrix()).map("X_umap", umap.as_ref()).clustering(&found, None).unwrap();
+    assert_sound(&page);
+    let map = section(&page, "Clusters");
+    assert!(map.contains("X_umap") && map.contains("239 of 240"));
+    let [origin, right, above] = [0, 1, 2].map(|group| dots(map)[group][0]);
+    assert!(right[0] > origin[0] && right[1] == origin[1] && above[0] == origin[0]);
+    assert_eq!(right[0] - origin[0], 2.0 * (origin[1] - above[1]));
+}
+
+#[test]
+fn a_large_input_is_sampled_alike_on_any_threads_and_keeps_its_rare_type() {
+    let model = Counts::default().samples(30_000).genes(12).depth(300.0).separation(2.0);
+    let cells = model.shares([0.999, 0.001]).generate(0).unwrap();
+    let (types, known) = (names("type ", 2), labels_of(&cells));
+    let found = SscLrr::default().fit(cells.matrix(), &known).unwrap();
+    let known = Classes::new(&types, &known).unwrap();
+    let page = |threads| {
+        on_threads(threads, || Report::new(cells.matrix()).classification(&found, known).unwrap())
+    };
+    let drawn = page(1);
+    assert_sound(&drawn);
+    let groups = dots(section(&drawn, "Classes"));
+    assert!((19_900..=20_000).contains(&groups[0].len()));
+    assert_eq!(groups.last().unwrap().len(), 30);
+    assert!(drawn == page(2));
+}
+
+#[test]
+fn the_classification_page_holds_the_result() {
+    let cells = cells();
+    let (types, genes, samples) = (names("type ", 3), names("G", 300), names("S", 240));
+    let mut known = labels_of(&cells);
+    known[40..].fill(None);
+    let found = SscLrr::default().estimate(true).fit(cells.matrix(), &known).unwrap();
+    let report = Report::new(cells.matrix()).gene_names(&genes).sample_names(&samples);
+    let page = report.classification(&found, Classes::new(&types, &known).unwrap()).unwrap();
+    assert_sound(&page);
+    assert!(page.contains("<dt>predicted</dt><dd>200</dd>"));
+    let rows = between(section(&page, "Classes and key genes"), "<tr><td>", "</tr>");
+    let diagonal = between(section(&page, "Cross-validated confusion matrix"), "<title>", "<");
+    for (class, size) in [120, 80, 40].into_iter().enumerate() {
+        let given = known.iter().filter(|&&label| label == Some(class)).count();
+        assert_eq!(numbers(rows[class])[..3], [size, given, size - given].map(|n| n.to_string()));
+        assert!(rows[class].contains(&format!(">{}<", genes[found.key_genes(class)[0].gene])));
+        assert_eq!(diagonal[class], format!("{given} (100%)"));
+    }
+    let bars = between(section(&page, "Spread of the confidences"), "<title>", "<");
+    assert_eq!(bars.iter().map(|bar| bar.parse::<usize>().unwrap()).sum::<usize>(), 200);
+    let confidence = |&sample: &usize| found.confidences()[sample];
+    let least = (40..240).min_by(|a, b| confidence(a).total_cmp(&confidence(b))).unwrap();
+    assert_eq!(
+        between(section(&page, "Least certain samples"), "<tr><td>", "<")[0],
+        samples[least]
+    );
+}
+
+#[test]
+fn users_text_stays_text() {
+    let (cells, clusters) = clustered();
+    let (types, genes, samples) = (names(HOSTILE, 3), names(HOSTILE, 300), names(HOSTILE, 240));
+    let mut labels = labels_of(&cells);
+    labels[40..].fill(None);
+    let classes = SscLrr::default().estimate(true).fit(cells.matrix(), &labels).unwrap();
+    let (known, umap) = (Classes::new(&types, &labels).unwrap(), Mat::zeros(240, 2));
+    let report = Report::new(cells.matrix()).gene_names(&genes).sample_names(&samples);
+    let report =
+        report.title(HOSTILE).setting(HOSTILE, HOSTILE).notice(HOSTILE).map(HOSTILE, umap.as_ref());
+    for page in [report.clustering(&clusters, Some(known)), report.classification(&classes, known)]
+    {
+        let page = page.unwrap();
+        assert_sound(&page);
+        assert!(page.contains("<h1>&lt;script&gt;&quot;a&quot; &amp; &lt;img src=x&gt;</h1>"));
+        assert!(!page.contains("\"a\""));
+    }
+}
+
+#[test]
+fn many_groups_and_long_names_leave_the_page_small() {
+    let cells = Counts::default().samples(260).genes(400).types(130).generate(0).unwrap();
+    let found = Mpssc::kmeans().clusters(130).fit(cells.matrix()).unwrap();
+    let (long, truth) = (names(&"\"".repeat(5000), 400), labels_of(&cells));
+    let report = Report::new(cells.matrix()).gene_names(&long);
+    let page = report.clustering(&found, Some(Classes::new(&long, &truth).unwrap())).unwrap();
+    assert_sound(&page);
+    assert!(section(&page, "Notices").contains("the 100 largest of 130 clusters"));
+    assert_eq!(between(section(&page, "Size and depth"), "<tr><td>", "</tr>").len(), 100);
+}
+
+#[test]
+fn tiny_and_awkward_inputs_get_a_page() {
+    let mut gappy = cells().matrix().as_ref().to_dense().unwrap();
+    gappy.row_mut(3).fill(0.0);
+    gappy[(5, 5)] = f64::NAN;
+    for (x, clusters) in [(mat![[1.0], [2.0]], 1), (mat![[1.0], [2.0]], 2), (gappy, 1)] {
+        let found = Mpssc::default().clusters(clusters).fit(&x).unwrap();
+        let unknown = vec![None; x.nrows()];
+        let page =
+            Report::new(&x).clustering(&found, Some(Classes::new(&[], &unknown).unwrap())).unwrap();
+        assert_sound(&page);
+        assert_eq!(
+            dots(section(&page, "Clusters")).concat().len(),
+            found.labels().iter().flatten().count()
+        );
+        assert_eq!(page.contains("<dt>unassigned</dt><dd>1</dd>"), x.nrows() > 2);
+        assert!(found.notices().iter().all(|notice| page.contains(&notice.to_string())));
+    }
+}
+
+#[test]
+fn parts_that_do_not_fit_are_refused() {
+    let (cells, found) = clustered();
+    let (report, few, tall) = (Report::new(cells.matrix()), names("", 2), Mat::zeros(240, 1));
+    let refusals = [
+        (Report::new(&mat![[1.0]]).clustering(&found, None), "labels in the result"),
+        (report.clone().gene_names(&few).clustering(&found, None), "gene names"),
+        (report.clone().sample_names(&few).clustering(&found, None), "sample names"),
+        (report.clone().map("", tall.as_ref()).clustering(&found, None), "columns in the map"),
+        (report.clone().map("", tall.transpose()).clustering(&found, None), "rows of the map"),
+        (report.clustering(&found, Some(Classes::new(&few, &[Some(1)]).unwrap())), "classes"),
+    ];
+    for (result, cause) in refusals {
+        assert!(result.unwrap_err().to_string().contains(cause), "{cause}");
+    }
+    assert!(matches!(Classes::new(&few, &[Some(2)]), Err(Error::Parameter { .. })));
+    let cancel = Context::default().observer(|event: &Event| match event {
+        Event::Progress { stage: Stage::Layout, .. } => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    });
+    assert!(matches!(report.context(cancel).clustering(&found, None), Err(Error::Cancelled)));
+}
