@@ -103,6 +103,11 @@ impl MarkerSearch {
 
     /// Compares the groups in `labels`, which has a number below 65,536 for each row of `data`,
     /// or `None` to leave that sample out.
+    ///
+    /// # Errors
+    ///
+    /// If the labels do not fit the rows or none is given, a value is infinite, the table would not
+    /// fit in memory, or the observer cancels.
     pub fn find<'a>(
         &self,
         data: impl Into<MatrixRef<'a>>,

@@ -58,9 +58,9 @@ impl Report<'_> {
             (card(Span::Half, "Confidence", caption, by_confidence))
             (outcome.class_table(&genes))
             (genes.heat_map(classes, "class"))
+            @if let Some(estimate) = found.estimate() { (confusion(estimate, classes)) }
             (outcome.histogram())
             (outcome.doubtful(self.sample_names, known.names))
-            @if let Some(estimate) = found.estimate() { (confusion(estimate, classes)) }
         };
 
         let mut notices = self.notices.clone();

@@ -39,8 +39,7 @@ impl Report<'_> {
             @let map = atlas.map.by_group(&clusters, |_| false);
             (card(Span::Half, "Clusters", &atlas.caption(self.data.nrows()), map))
             @if let Some(truth) = truth {
-                @let caption = "The same map, by the reference labels. A class takes the colour \
-                                of the cluster that matches it best.";
+                @let caption = "The same map. Each class has the colour of its matching cluster.";
                 (card(Span::Half, "True classes", caption, atlas.with_legend(truth, |_| false)))
             } @else { (similarity) }
             (genes.heat_map(&clusters, "cluster"))
@@ -87,15 +86,9 @@ impl Report<'_> {
                 (genes.list(key.label))
             } } }
         } } };
-        let depth = if has_total {
-            "the total count and the genes detected"
-        } else {
-            "the genes above zero"
-        };
-        let caption = format!(
-            "Depth is the median over a cluster's samples of {depth}. Faint markers have an AUC \
-             under {WEAK_AUC}."
-        );
+        let depth = if has_total { "Counts and genes detected" } else { "Genes above zero" };
+        let caption =
+            format!("{depth} are medians per sample. Faint markers have an AUC under {WEAK_AUC}.");
         card(Span::Whole, "Size and depth", &caption, table)
     }
 }

@@ -18,6 +18,8 @@ const CANDIDATES: usize = 25;
 const COLUMNS: usize = 80;
 /// The most genes shown for one group, in the heat map and in a list.
 pub(super) const PER_GROUP: usize = 8;
+/// Scaled shades say little about this few groups, so their cells give the means too.
+const FEW_GROUPS: usize = 4;
 /// A gene with a lower AUC is drawn faint in lists.
 pub(super) const WEAK_AUC: f64 = 0.7;
 
@@ -60,8 +62,9 @@ impl Genes<'_> {
             let Column { gene, lowest, highest, .. } = columns[column];
             let marker = self.markers.compare(keys[row].label, gene)?;
             let height = (marker.mean - lowest) / (highest - lowest).max(f64::MIN_POSITIVE);
+            let label = (keys.len() <= FEW_GROUPS).then(|| format!("{:.1}", marker.mean));
             // The power keeps middling means pale, so that the peaks stand out.
-            Some(Cell { shade: height.powf(1.5), count: None, detail: describe(&marker) })
+            Some(Cell { shade: height.powf(1.5), label, detail: describe(&marker) })
         });
         let caption = format!(
             "Genes that tell each {group} from the rest, by AUC, above a strip of its colour. A \

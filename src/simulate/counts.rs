@@ -23,6 +23,7 @@ const SHAPE: i32 = 4;
 const PIECE: usize = 64;
 /// The pieces drawn before they are appended, so that the matrix is never held twice.
 const WAVE: usize = 128;
+const ADVICE: &str = "ask for fewer samples or genes";
 
 /// Negative binomial counts from distinct cell types, as a sparse `f32` matrix.
 ///
@@ -98,6 +99,10 @@ impl Counts {
     }
 
     /// Draws the counts.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or the matrix would not fit in memory.
     pub fn generate(&self, seed: u64) -> Result<Simulated> {
         self.check()?;
         let mut rng = random_stream(seed, 0);
@@ -211,8 +216,6 @@ impl Counts {
         block
     }
 }
-
-const ADVICE: &str = "ask for fewer samples or genes";
 
 /// Consecutive rows of the matrix.
 #[derive(Default)]

@@ -73,6 +73,10 @@ impl Circle {
     }
 
     /// Draws a dense matrix, with the samples in the order of their clusters.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or the matrix would not fit in memory.
     pub fn generate(&self, seed: u64) -> Result<Simulated> {
         let smallest = self.sizes.iter().copied().min().unwrap_or(0);
         check_enough("samples in the smallest cluster", smallest, 1)?;
@@ -157,6 +161,10 @@ impl SparseMixture {
     }
 
     /// Draws a dense matrix.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or the matrix would not fit in memory.
     pub fn generate(&self, seed: u64) -> Result<Simulated> {
         check_enough("samples", self.samples, 1)?;
         self.readout.check(self.samples as f64)?;

@@ -34,7 +34,7 @@ pub(crate) struct Cell {
     /// From 0 to 1.
     pub(crate) shade: f64,
     /// Written in the cell, where it fits.
-    pub(crate) count: Option<usize>,
+    pub(crate) label: Option<String>,
     /// Shown under the pointer.
     pub(crate) detail: String,
 }
@@ -59,7 +59,7 @@ impl Grid {
             let count = Some(counts[row][column]).filter(|&count| count > 0)?;
             let share = count as f64 / counts[row].iter().sum::<usize>() as f64;
             let detail = format!("{} ({})", text::count(count), text::percent(share));
-            Some(Cell { shade: share, count: Some(count), detail })
+            Some(Cell { shade: share, label: Some(text::count(count)), detail })
         })
     }
 
@@ -67,7 +67,7 @@ impl Grid {
         let (rows, columns) = (self.rows.len() as f64, self.columns.len() as f64);
         let room = if self.span() == Span::Half { HALF_ROOM } else { ROOM };
         let left = margin(&self.rows);
-        let width = ((room - left) / columns).floor().clamp(NARROWEST, 64.0);
+        let width = ((room - left) / columns).floor().clamp(NARROWEST, 120.0);
         let height = (400.0 / rows).floor().clamp(16.0, 0.75 * width.max(32.0)).floor();
         let upright = longest(&self.columns) < width;
         let top = if upright { FONT + STRIP + 3.0 * GAP } else { margin(&self.columns) };
@@ -113,15 +113,14 @@ impl Grid {
     }
 
     fn draw_cell(&self, cell: &Cell, [x, y]: [f64; 2], [width, height]: [f64; 2]) -> Markup {
-        let count =
-            cell.count.map(text::count).filter(|count| 0.85 * FONT * text::width(count) <= width);
+        let label = cell.label.as_ref().filter(|label| 0.85 * FONT * text::width(label) <= width);
         html! {
             rect x=(x) y=(y) width=(width) height=(height) fill=(self.ramp.at(cell.shade)) {
                 title { (cell.detail) }
             }
-            @if let Some(count) = count {
+            @if let Some(label) = label {
                 @let class = (cell.shade > 0.55).then_some("light");
-                text class=[class] x=(x + width / 2.0) y=(y + height / 2.0 + 4.0) { (count) }
+                text class=[class] x=(x + width / 2.0) y=(y + height / 2.0 + 4.0) { (label) }
             }
         }
     }

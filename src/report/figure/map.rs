@@ -13,6 +13,8 @@ const MARGIN: f64 = 44.0;
 /// The size of a number on the map, and of a longer name.
 const NUMBER_FONT: f64 = 24.0;
 const NAME_FONT: f64 = 19.0;
+/// On a map of no more dots than this, each one counts, and no name should hide any.
+const FEW_DOTS: usize = 500;
 /// The number of colours that a ramp is drawn in.
 const SHADES: usize = 20;
 
@@ -63,8 +65,8 @@ impl Map {
         groups.retain(|(_, dots)| !dots.is_empty());
         groups.sort_by_key(|(_, dots)| std::cmp::Reverse(dots.len()));
         let brief = legend.keys().iter().all(|key| key.name.len() <= 3);
-        let mut names =
-            Names { font: if brief { NUMBER_FONT } else { NAME_FONT }, taken: Vec::new() };
+        let font = if brief { NUMBER_FONT } else { NAME_FONT };
+        let mut names = Names { map: self, font, taken: Vec::new() };
         self.frame(html! {
             (scatter(others, GREY))
             @for (key, dots) in &groups {
@@ -79,7 +81,7 @@ impl Map {
                     }
                 }
             }
-            g pointer-events="none" font-size=(names.font) {
+            g pointer-events="none" font-size=(font) {
                 @for (key, dots) in &groups { (names.place(&key.name, dots)) }
             }
         })
@@ -100,7 +102,7 @@ impl Map {
 
     /// Dots shrink as they grow in number.
     fn diameter(&self) -> f64 {
-        (85.0 / (self.len() as f64).cbrt()).clamp(3.0, 18.0).round()
+        (85.0 / (self.len() as f64).cbrt()).clamp(3.5, 18.0).ceil()
     }
 
     fn frame(&self, content: Markup) -> Markup {
@@ -122,44 +124,55 @@ fn scatter<'a>(dots: impl IntoIterator<Item = &'a Dot>, colour: &str) -> Markup 
 }
 
 /// The names written on a map so far.
-struct Names {
+struct Names<'a> {
+    map: &'a Map,
     font: f64,
-    taken: Vec<Name>,
+    taken: Vec<Area>,
 }
 
-struct Name {
+/// A rectangle, by its centre and its reach along each axis.
+#[derive(Clone, Copy)]
+struct Area {
     centre: [f64; 2],
-    half_width: f64,
+    reach: [f64; 2],
 }
 
-impl Names {
-    /// Writes a name on its dots, or above them if it would hide them. Where another name is in
-    /// the way it moves by a line or two, or is left out.
-    fn place(&mut self, name: &str, dots: &[&Dot]) -> Markup {
-        let (name, font) = (text::shorten(name, 28), self.font);
-        let half_width = 0.5 * font * (text::width(&name) + 0.3);
-        let median = |value: &dyn Fn(&Dot) -> f64| {
-            quantile(&mut dots.iter().map(|dot| value(dot)).collect::<Vec<_>>(), 0.5)
-        };
-        let distance = |dot: &Dot, [x, y]: [f64; 2]| (dot.at[0] - x).hypot(dot.at[1] - y);
-        // The median of a group in two islands lies between them, so take the dot nearest to it.
-        let middle = [0, 1].map(|axis| median(&|dot| dot.at[axis]));
-        let nearest =
-            dots.iter().min_by(|a, b| distance(a, middle).total_cmp(&distance(b, middle)));
-        let [x, y] = nearest.map_or(middle, |dot| dot.at);
-        let spread = median(&|dot| distance(dot, [x, y]));
-        let lift = if spread < 0.7 * font { 1.5 * spread + 0.8 * font } else { 0.0 };
-        let x = x.clamp(half_width, SIZE[0] - half_width).round();
-        let is_free = |y: &f64| {
-            self.taken.iter().all(|other| {
-                (other.centre[0] - x).abs() > other.half_width + half_width
-                    || (other.centre[1] - y).abs() >= 1.1 * font
-            })
-        };
-        let heights =
-            [-lift, lift, -lift - 1.2 * font, lift + 1.2 * font].map(|shift| (y + shift).round());
-        let Some(y) = heights.into_iter().find(is_free) else { return html! {} };
-        self.taken.push(Name { centre: [x, y], half_width });
-        html! { text x=(x) y=(y) dy=".35em" { (name) } }
+impl Area {
+    fn meets(self, other: Self) -> bool {
+        let gap = |axis: usize| (self.centre[axis] - other.centre[axis]).abs();
+        (0..2).all(|axis| gap(axis) < self.reach[axis] + other.reach[axis])
     }
+}
+
+impl Names<'_> {
+    /// Writes a name at its dots, moved up or down until it is clear of other names and hides few
+    /// dots. A name with no room is left out.
+    fn place(&mut self, name: &str, dots: &[&Dot]) -> Markup {
+        let name = text::shorten(name, 28);
+        let reach = [0.5 * self.font * (text::width(&name) + 0.3), 0.55 * self.font];
+        let [x, y] = middle(dots);
+        let x = x.clamp(reach[0], SIZE[0] - reach[0]).round();
+        let spare = if self.map.len() <= FEW_DOTS { 0 } else { dots.len() / 10 };
+        let hidden = |area: &Area| {
+            let reach = [self.map.diameter() / 2.0; 2];
+            self.map.dots.iter().filter(|dot| area.meets(Area { centre: dot.at, reach })).count()
+        };
+        let best = (0..=6)
+            .flat_map(|step| [-0.5, 0.5].map(|lines| y + lines * f64::from(step) * self.font))
+            .filter(|y| (reach[1]..SIZE[1] - reach[1]).contains(y))
+            .map(|y| Area { centre: [x, y.round()], reach })
+            .filter(|area| !self.taken.iter().any(|other| area.meets(*other)))
+            .min_by_key(|area| hidden(area).max(spare));
+        self.taken.extend(best);
+        html! { @if let Some(area) = best { text x=(x) y=(area.centre[1]) dy=".35em" { (name) } } }
+    }
+}
+
+/// The dot nearest to the median. The median itself can lie between two islands.
+fn middle(dots: &[&Dot]) -> [f64; 2] {
+    let along = |axis: usize| dots.iter().map(|dot| dot.at[axis]).collect::<Vec<_>>();
+    let median = [0, 1].map(|axis| quantile(&mut along(axis), 0.5));
+    let distance = |[x, y]: &[f64; 2]| (x - median[0]).hypot(y - median[1]);
+    let places = dots.iter().map(|dot| dot.at);
+    places.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(median)
 }
