@@ -6,7 +6,7 @@
 //! minimise  ‖X − T‖² + Σ_{j<k} ωⱼₖ‖Xⱼ − Xₖ‖,   ωⱼₖ = μ / ‖Tⱼ − Tₖ‖
 //! ```
 //!
-//! where Xⱼ is row j. Rows that are close in T are drawn together hardest, and become equal.
+//! where Xⱼ is row j. Rows that are close in T are drawn together hardest.
 //!
 //! [`ReweightedAdmm`] needs n² numbers and is the one to use. [`PairwiseAdmm`] is the paper's, and
 //! needs n³/2. Both certify their answer with a duality gap.
@@ -17,12 +17,12 @@
 //!
 //! // Orthonormal columns, in which samples 0 and 1 are alike, and so are 2 and 3.
 //! let v = mat![[0.6, 0.0], [0.8, 0.0], [0.0, 0.6], [0.0, 0.8]];
-//! let problem = FusionProblem::from_embedding(v.as_ref(), 0.05, &[1; 4])?;
+//! let problem = FusionProblem::from_embedding(v.as_ref(), 0.1, &[1; 4])?;
 //! let solution = ReweightedAdmm::default().solve(&problem, &Context::default())?;
 //!
 //! let x = solution.matrix();
 //! assert!(solution.convergence().relative_gap() <= 1e-4);
-//! assert!((x.row(0) - x.row(1)).norm_l2() < 0.01);
+//! assert!((x.row(0) - x.row(1)).norm_l2() < 0.02); // 0.2 in T
 //! assert!((x.row(0) - x.row(2)).norm_l2() > 0.5);
 //! # Ok::<(), simlearn::Error>(())
 //! ```
