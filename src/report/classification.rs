@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::figure::{Axis, Chart, Grid, Heading};
+use super::figure::{Axis, Chart, Grid, Heading, Map};
 use super::genes::{Genes, PER_GROUP};
 use super::legend::{Key, Legend};
 use super::page::{Fact, Page, Span, bar_cell, card, colour_bar};
@@ -46,21 +46,22 @@ impl Report<'_> {
         let atlas = self.atlas(None, scaling, classes)?;
 
         let by_class = atlas.with_legend(classes, |sample| known.labels[sample].is_some());
-        let by_confidence = html! {
-            (atlas.map.by_value(Ramp::CONFIDENCE, |sample| outcome.confidence(sample)))
-            (colour_bar(Ramp::CONFIDENCE, "confidence 0", "1"))
+        let confusion = html! {
+            @if let Some(estimate) = found.estimate() { (confusion(estimate, classes)) }
         };
+        let confidences = outcome.confidences();
+        let any_predicted = !confidences.is_empty();
         let cards = html! {
             @let caption = atlas.caption(self.data.nrows()) + " Known samples have a dark ring.";
             (card(Span::Half, "Classes", &caption, by_class))
-            @let caption = "The estimated chance that each prediction is right. Known and \
-                            unassigned samples are grey.";
-            (card(Span::Half, "Confidence", caption, by_confidence))
+            @if any_predicted { (outcome.confidence_map(&atlas.map)) } @else { (confusion) }
             (outcome.class_table(&genes))
             (genes.heat_map(classes, "class"))
-            @if let Some(estimate) = found.estimate() { (confusion(estimate, classes)) }
-            (outcome.histogram())
-            (outcome.doubtful(self.sample_names, known.names))
+            @if any_predicted {
+                (confusion)
+                (histogram(&confidences))
+                (outcome.doubtful(self.sample_names, known.names))
+            }
         };
 
         let mut notices = self.notices.clone();
@@ -129,40 +130,18 @@ impl Outcome<'_> {
         card(Span::Whole, "Classes and key genes", caption, table)
     }
 
-    fn histogram(&self) -> Markup {
-        let confidences = self.confidences();
-        if confidences.is_empty() {
-            return html! {};
-        }
-        let width = 1.0 / BINS as f64;
-        let mut bars: [[f64; 2]; BINS] =
-            std::array::from_fn(|bin| [(bin as f64 + 0.5) * width, 0.0]);
-        for confidence in &confidences {
-            bars[((confidence * BINS as f64) as usize).min(BINS - 1)][1] += 1.0;
-        }
-        let chart = Chart {
-            x: Axis::new("confidence", [0.0, 1.0]),
-            y: Axis::whole("samples", bars.iter().map(|bar| bar[1]).chain([0.0])),
-            height: 300.0,
-        };
-        let sure = confidences.iter().filter(|&&confidence| confidence >= SURE).count();
-        let share = text::percent(sure as f64 / confidences.len() as f64);
-        let caption = format!("{share} of the predictions have a confidence of {SURE} or more.");
-        card(
-            Span::Half,
-            "Spread of the confidences",
-            &caption,
-            chart.bars(&bars, 0.92 * width, |x| Ramp::CONFIDENCE.at(x)),
-        )
+    fn confidence_map(&self, map: &Map) -> Markup {
+        let caption = "The estimated chance that each prediction is right. Other samples are grey.";
+        let figure = map.by_value(Ramp::CONFIDENCE, |sample| self.confidence(sample));
+        let bar = colour_bar(Ramp::CONFIDENCE, "confidence 0", "1");
+        card(Span::Half, "Confidence", caption, html! { (figure) (bar) })
     }
 
     fn doubtful(&self, sample_names: Option<&[String]>, class_names: &[String]) -> Markup {
         let (labels, confidences) = (self.found.labels(), self.found.confidences());
         let mut samples: Vec<usize> =
             (0..self.known.len()).filter(|&sample| self.confidence(sample).is_some()).collect();
-        if samples.is_empty() {
-            return html! {};
-        }
+
         samples.sort_by(|&a, &b| confidences[a].total_cmp(&confidences[b]));
         let name = |sample: usize| {
             sample_names
@@ -186,6 +165,28 @@ impl Outcome<'_> {
         } } };
         card(Span::Half, "Least certain samples", "The predictions to check first.", table)
     }
+}
+
+fn histogram(confidences: &[f64]) -> Markup {
+    let width = 1.0 / BINS as f64;
+    let mut bars: [[f64; 2]; BINS] = std::array::from_fn(|bin| [(bin as f64 + 0.5) * width, 0.0]);
+    for confidence in confidences {
+        bars[((confidence * BINS as f64) as usize).min(BINS - 1)][1] += 1.0;
+    }
+    let chart = Chart {
+        x: Axis::new("confidence", [0.0, 1.0]),
+        y: Axis::whole("samples", bars.iter().map(|bar| bar[1]).chain([0.0])),
+        height: 300.0,
+    };
+    let sure = confidences.iter().filter(|&&confidence| confidence >= SURE).count();
+    let share = text::percent(sure as f64 / confidences.len() as f64);
+    let caption = format!("{share} of the predictions have a confidence of {SURE} or more.");
+    card(
+        Span::Half,
+        "Spread of the confidences",
+        &caption,
+        chart.bars(&bars, 0.92 * width, |x| Ramp::CONFIDENCE.at(x)),
+    )
 }
 
 fn confusion(estimate: &ConfusionMatrix<Option<usize>>, classes: &Legend) -> Markup {

@@ -86,7 +86,7 @@ impl Report<'_> {
                 (genes.list(key.label))
             } } }
         } } };
-        let depth = if has_total { "Counts and genes detected" } else { "Genes above zero" };
+        let depth = if has_total { "Counts and genes detected" } else { "The genes above zero" };
         let caption =
             format!("{depth} are medians per sample. Faint markers have an AUC under {WEAK_AUC}.");
         card(Span::Whole, "Size and depth", &caption, table)

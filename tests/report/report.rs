@@ -196,7 +196,7 @@ fn users_text_stays_text() {
 #[test]
 fn many_groups_and_long_names_leave_the_page_small() {
     let cells = Counts::default().samples(260).genes(400).types(130).generate(0).unwrap();
-    let found = Mpssc::kmeans().clusters(130).fit(cells.matrix()).unwrap();
+    let found = Mpssc::default().clusters(130).fit(cells.matrix()).unwrap();
     let (long, truth) = (names(&"\"".repeat(5000), 400), labels_of(&cells));
     let report = Report::new(cells.matrix()).gene_names(&long);
     let page = report.clustering(&found, Some(Classes::new(&long, &truth).unwrap())).unwrap();

@@ -65,8 +65,7 @@ impl Map {
         groups.retain(|(_, dots)| !dots.is_empty());
         groups.sort_by_key(|(_, dots)| std::cmp::Reverse(dots.len()));
         let brief = legend.keys().iter().all(|key| key.name.len() <= 3);
-        let font = if brief { NUMBER_FONT } else { NAME_FONT };
-        let mut names = Names { map: self, font, taken: Vec::new() };
+        let mut names = Names { map: self, brief, taken: Vec::new() };
         self.frame(html! {
             (scatter(others, GREY))
             @for (key, dots) in &groups {
@@ -81,7 +80,7 @@ impl Map {
                     }
                 }
             }
-            g pointer-events="none" font-size=(font) {
+            g.names font-size=(names.font()) {
                 @for (key, dots) in &groups { (names.place(&key.name, dots)) }
             }
         })
@@ -126,7 +125,8 @@ fn scatter<'a>(dots: impl IntoIterator<Item = &'a Dot>, colour: &str) -> Markup 
 /// The names written on a map so far.
 struct Names<'a> {
     map: &'a Map,
-    font: f64,
+    /// Whether they are all as short as numbers.
+    brief: bool,
     taken: Vec<Area>,
 }
 
@@ -145,11 +145,15 @@ impl Area {
 }
 
 impl Names<'_> {
+    fn font(&self) -> f64 {
+        if self.brief { NUMBER_FONT } else { NAME_FONT }
+    }
+
     /// Writes a name at its dots, moved up or down until it is clear of other names and hides few
-    /// dots. A name with no room is left out.
+    /// dots. A name with no room, or a long one that would hide many, is left to the legend.
     fn place(&mut self, name: &str, dots: &[&Dot]) -> Markup {
-        let name = text::shorten(name, 28);
-        let reach = [0.5 * self.font * (text::width(&name) + 0.3), 0.55 * self.font];
+        let (name, font) = (text::shorten(name, 28), self.font());
+        let reach = [0.5 * text::width(&name) + 0.28, 0.58].map(|reach| (font * reach).round());
         let [x, y] = middle(dots);
         let x = x.clamp(reach[0], SIZE[0] - reach[0]).round();
         let spare = if self.map.len() <= FEW_DOTS { 0 } else { dots.len() / 10 };
@@ -158,13 +162,17 @@ impl Names<'_> {
             self.map.dots.iter().filter(|dot| area.meets(Area { centre: dot.at, reach })).count()
         };
         let best = (0..=6)
-            .flat_map(|step| [-0.5, 0.5].map(|lines| y + lines * f64::from(step) * self.font))
+            .flat_map(|step| [-0.5, 0.5].map(|lines| y + lines * f64::from(step) * font))
             .filter(|y| (reach[1]..SIZE[1] - reach[1]).contains(y))
             .map(|y| Area { centre: [x, y.round()], reach })
             .filter(|area| !self.taken.iter().any(|other| area.meets(*other)))
-            .min_by_key(|area| hidden(area).max(spare));
+            .min_by_key(|area| hidden(area).max(spare))
+            .filter(|area| self.brief || hidden(area) <= 2 * spare);
         self.taken.extend(best);
-        html! { @if let Some(area) = best { text x=(x) y=(area.centre[1]) dy=".35em" { (name) } } }
+        html! { @if let Some(Area { centre: [x, y], reach: [across, down] }) = best {
+            rect x=(x - across) y=(y - down) width=(2.0 * across) height=(2.0 * down) rx=(down) {}
+            text x=(x) y=(y) dy=".35em" { (name) }
+        } }
     }
 }
 
