@@ -34,6 +34,11 @@ use crate::linalg::{columns_mut, unit_factor};
 /// A measure of how unlike two samples are.
 pub trait Distance: Debug + Send + Sync {
     /// The distance from each row of `a` (down) to each row of `b` (across).
+    ///
+    /// # Errors
+    ///
+    /// If the numbers of columns differ, a value is not finite, or the table would not fit in
+    /// memory.
     fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>>;
 
     /// The distance between two samples.

@@ -26,6 +26,10 @@ pub struct Features {
 
 impl Features {
     /// Copies the values as they are. The classifiers' defaults suit rows of about unit length.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two samples, no features, or a value that is not finite.
     pub fn new(values: MatRef<'_, f64>) -> Result<Self> {
         check_enough("samples", values.nrows(), 2)?;
         check_enough("features", values.ncols(), 1)?;

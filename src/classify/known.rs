@@ -17,6 +17,10 @@ pub struct Known {
 
 impl Known {
     /// Takes any class numbers, and closes up the unused ones, in order.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two classes.
     pub fn new(labels: &[Option<usize>]) -> Result<Self> {
         let classes = classes_in(labels);
         check_enough("samples of known class", labels.iter().flatten().count(), 2)?;

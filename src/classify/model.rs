@@ -51,6 +51,10 @@ pub struct Model {
 impl Model {
     /// Labels samples that have the fitted data's genes, in the same order and on the same scale.
     /// Each is labelled on its own, whatever the others are.
+    ///
+    /// # Errors
+    ///
+    /// If the number of genes differs, or a value is infinite or a negative count.
     pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Prediction> {
         let data = data.into();
         let mut prediction = Prediction::unassigned(data.nrows());

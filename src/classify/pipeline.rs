@@ -109,6 +109,12 @@ impl SscLrr {
 
     /// Labels the rows of `data`. `given` has a class number for each known sample, and `None` for
     /// the others. It needs two classes, and one sample of each is enough.
+    ///
+    /// # Errors
+    ///
+    /// If fewer than two classes have a known sample that is not empty, `given` has the wrong
+    /// length, a value is infinite, no gene varies, a parameter is out of range, the classifier
+    /// cannot take this many samples, or the observer cancels.
     pub fn fit<'a>(
         &self,
         data: impl Into<MatrixRef<'a>>,

@@ -96,4 +96,14 @@ mod tests {
             assert!((placed.factor - fitted.factor).norm_max() < 1e-4, "{samples} × {genes}");
         }
     }
+
+    #[test]
+    fn a_new_sample_is_explained_less_where_it_leaves_the_span() {
+        // The scale is 2 and S = 1, so for (2, 2) the objective is ½u² + 2√((1 − u)² + 1).
+        let x = Mat::from_fn(4, 2, |_, j| f64::from(j == 0));
+        let extension = Lrr::default().solve(x.as_ref()).unwrap().into_extension().unwrap();
+        let placed = extension.place(Mat::full(1, 2, 2.0).as_ref(), x.as_ref()).unwrap();
+        let u = placed.factor[(0, 0)].abs();
+        assert!((u - 2.0 * (1.0 - u) / (1.0 - u).hypot(1.0)).abs() < 1e-9);
+    }
 }

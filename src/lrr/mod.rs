@@ -121,11 +121,20 @@ impl Lrr {
     }
 
     /// Represents the rows of `data` by one another.
+    ///
+    /// # Errors
+    ///
+    /// If the data are empty or not finite, λ is not positive, the work would not fit in memory, or
+    /// the observer cancels.
     pub fn solve<'a>(&self, data: MatRef<'a, f64>) -> Result<Representation<'a>> {
         self.represent(data, None, &self.context.clone())
     }
 
     /// Represents the rows of `data` by those of `dictionary`, which has the same genes.
+    ///
+    /// # Errors
+    ///
+    /// As [`solve`](Self::solve), and if the numbers of genes differ.
     pub fn solve_with_dictionary<'a>(
         &self,
         data: MatRef<'a, f64>,

@@ -27,6 +27,10 @@ pub struct LrrProblem {
 
 impl LrrProblem {
     /// Takes λ, the diagonal of Σ, B with a row for each σ, and an e for each column of B.
+    ///
+    /// # Errors
+    ///
+    /// If the sizes disagree, a value is not finite, λ or a σ is not positive, or an e is negative.
     pub fn new(lambda: f64, sigma: Vec<f64>, target: Mat<f64>, outside: Vec<f64>) -> Result<Self> {
         check_positive("λ times the scale of the data", lambda)?;
         check_shape("singular values, one for each row of B", target.nrows(), sigma.len())?;

@@ -35,6 +35,10 @@ impl<'a> Representation<'a> {
     }
 
     /// Z, with a row for each sample and a column for each row of the dictionary.
+    ///
+    /// # Errors
+    ///
+    /// If it would not fit in memory.
     pub fn coefficients(&self) -> Result<Mat<f64>> {
         let numbers = 2.0 * self.data.nrows() as f64 * self.atoms.nrows() as f64;
         check_memory("the matrix Z", numbers, "use its two factors")?;
@@ -62,7 +66,11 @@ impl<'a> Representation<'a> {
         &self.outlier_scores
     }
 
-    /// |Z| + |Z|ᵀ, whose clusters are the subspaces. Z must be square.
+    /// |Z| + |Z|ᵀ, whose clusters are the subspaces.
+    ///
+    /// # Errors
+    ///
+    /// If Z is not square, or would not fit in memory.
     pub fn affinity(&self) -> Result<Mat<f64>> {
         let n = self.data.nrows();
         check_shape("rows in the dictionary, one for each sample", n, self.atoms.nrows())?;

@@ -13,6 +13,7 @@
 //! | [`generalized_correlation`] | √(χ² / n(K − 1)), for K classes |
 //!
 //! The first three score clusters, and ignore what the groups are called. The others score classes.
+//! All refuse labelings that are empty or differ in length.
 //!
 //! ```
 //! use simlearn::metrics::{accuracy, adjusted_rand_index};

@@ -81,6 +81,8 @@ proptest! {
             prop_assert_eq!(found.convergence().status(), Status::Converged);
             prop_assert!(found.convergence().lower_bound() <= found.convergence().objective() + 1e-7);
         }
+        let (z, last) = (own.coefficients()?, samples - 1);
+        prop_assert_eq!(own.affinity()?[(0, last)], z[(0, last)].abs() + z[(last, 0)].abs());
         let as_dictionary = lrr.solve_with_dictionary(x.as_ref(), x.as_ref())?.convergence();
         assert_relative_eq!(as_dictionary.objective(), own.convergence().objective(), max_relative = 2e-6);
     }
@@ -118,13 +120,12 @@ proptest! {
     fn independent_subspaces_give_blocks(genes in 8..60usize, seed: u64) {
         let x = planes(24, genes, seed);
         let found = tight(100.0).solve(x.as_ref())?;
-        let (affinity, z) = (found.affinity()?, found.coefficients()?);
+        let affinity = found.affinity()?;
         for i in 0..24 {
             let weight = |same: bool| -> f64 {
                 (0..24).filter(|&j| j != i && (i % 3 == j % 3) == same).map(|j| affinity[(i, j)]).sum()
             };
             prop_assert!(weight(false) < 1e-7 && weight(true) > 0.3);
-            prop_assert_eq!(affinity[(i, 0)], z[(i, 0)].abs() + z[(0, i)].abs());
         }
     }
 
@@ -171,6 +172,16 @@ fn extreme_lambdas_give_no_noise_or_nothing_but_noise() {
 }
 
 #[test]
+fn a_faint_direction_counts_and_rounding_does_not() {
+    let plain = normal(8, 3, 0);
+    let x = Mat::from_fn(8, 3, |i, j| plain[(i, j)] * [1.0, 1.0, 1e-3][j]);
+    let lrr = Lrr::default().lambda(1e20);
+    for found in [lrr.solve(x.as_ref()), lrr.solve_with_dictionary(x.as_ref(), x.as_ref())] {
+        assert_relative_eq!(found.unwrap().convergence().objective(), 3.0, max_relative = 1e-6);
+    }
+}
+
+#[test]
 fn zeros_represent_nothing() {
     let (zeros, x) = (Mat::zeros(4, 3), normal(5, 3, 0));
     assert_eq!(Lrr::default().solve(zeros.as_ref()).unwrap().convergence().objective(), 0.0);
@@ -183,7 +194,7 @@ fn zeros_represent_nothing() {
 #[test]
 fn noisy_classes_take_few_iterations() {
     let x = unit_rows(crate::support::tumours(60, 300, 4, 3.0).as_ref());
-    for (lambda, most) in [(0.3, 25), (0.9, 25), (1.05, 60)] {
+    for (lambda, most) in [(1e-3, 25), (0.3, 25), (0.9, 25), (1.05, 60)] {
         let end = Lrr::default().lambda(lambda).solve(x.as_ref()).unwrap().convergence();
         assert!(end.iterations() <= most, "λ = {lambda}: {end:?}");
     }
