@@ -25,6 +25,7 @@ mod svm;
 use std::sync::Arc;
 
 use faer::{Mat, MatRef};
+use rayon::prelude::*;
 
 pub use pnmf::SemiPnmf;
 pub use propagation::LabelPropagation;
@@ -35,36 +36,39 @@ use super::Features;
 use crate::Result;
 use crate::distance::{Distance, Euclidean};
 use crate::error::check_positive;
-use crate::linalg::{column_distances, simd};
+use crate::linalg::simd::{exp, vectorised};
+use crate::linalg::{column_distances, columns_mut};
 
-/// The Gaussian kernel of one width. All widths share one matrix of distances.
+/// The Gaussian kernel of one width among the fitted samples.
 #[derive(Clone, Debug)]
 struct Gaussian {
     features: Features,
-    distances: Arc<Mat<f64>>,
+    matrix: Arc<Mat<f64>>,
     width: f64,
 }
 
 impl Gaussian {
     fn of_widths(features: &Features, widths: &[f64]) -> Result<Vec<Self>> {
         widths.iter().try_for_each(|&width| check_positive("the kernel width", width))?;
-        let distances = Arc::new(column_distances(&features.columns));
-        let kernel =
-            |&width| Self { features: features.clone(), distances: Arc::clone(&distances), width };
+        let distances = column_distances(&features.columns);
+        let kernel = |&width| {
+            let matrix = Arc::new(similarities(distances.clone(), width));
+            Self { features: features.clone(), matrix, width }
+        };
         Ok(widths.iter().map(kernel).collect())
-    }
-
-    fn between(&self, i: usize, j: usize) -> f64 {
-        self.at(self.distances[(i, j)])
     }
 
     /// From new samples, as rows, to all fitted ones.
     fn to_fitted(&self, samples: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        let table = Euclidean.table(samples, self.features.values())?;
-        Ok(Mat::from_fn(table.nrows(), table.ncols(), |i, j| self.at(table[(i, j)])))
+        Ok(similarities(Euclidean.table(samples, self.features.values())?, self.width))
     }
+}
 
-    fn at(&self, distance: f64) -> f64 {
-        simd::exp(-0.5 * (distance / self.width).powi(2))
-    }
+fn similarities(mut distances: Mat<f64>, width: f64) -> Mat<f64> {
+    columns_mut(&mut distances).for_each(|column| {
+        vectorised!(for entry in column {
+            *entry = exp(-0.5 * (*entry / width).powi(2));
+        });
+    });
+    distances
 }

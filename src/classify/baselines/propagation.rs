@@ -54,7 +54,7 @@ impl LabelPropagation {
 
 impl Classifier for LabelPropagation {
     fn admit(&self, samples: usize) -> Result<()> {
-        admit_dense("label propagation", 4, samples)
+        admit_dense("label propagation", self.widths.len() + 3, samples)
     }
 
     fn candidates(&self, features: &Features, _: &Context) -> Result<Vec<Candidate>> {
@@ -79,7 +79,7 @@ impl Classifier for LabelPropagation {
 /// (dᵢ/α)Fᵢ − (KF)ᵢ = (dᵢ/α − dᵢ)Yᵢ. That system is symmetric and positive definite.
 fn learn(kernel: &Gaussian, alpha: f64, known: &Known) -> Result<Learned> {
     let n = known.labels().len();
-    let mut system = Mat::from_fn(n, n, |i, j| if i == j { 0.0 } else { -kernel.between(i, j) });
+    let mut system = Mat::from_fn(n, n, |i, j| if i == j { 0.0 } else { -kernel.matrix[(i, j)] });
     let mut sources = Mat::zeros(n, known.class_count());
     for (i, label) in known.labels().iter().enumerate() {
         let degree = LEAST_DEGREE - system.col(i).sum();

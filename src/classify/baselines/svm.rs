@@ -49,7 +49,7 @@ impl Svm {
 
 impl Classifier for Svm {
     fn admit(&self, samples: usize) -> Result<()> {
-        admit_dense("the support vector machine", 8, samples)
+        admit_dense("the support vector machine", self.widths.len() + 5, samples)
     }
 
     fn candidates(&self, features: &Features, _: &Context) -> Result<Vec<Candidate>> {
@@ -70,15 +70,11 @@ impl Classifier for Svm {
 }
 
 fn learn(kernel: &Gaussian, cost: f64, known: &Known) -> Learned {
-    let (n, classes) = (known.labels().len(), known.class_count());
-    let mut all = Mat::zeros(n, n);
-    for j in known.samples() {
-        all.col_as_slice_mut(j).iter_mut().enumerate().for_each(|(i, k)| *k = kernel.between(i, j));
-    }
+    let (all, classes) = (&*kernel.matrix, known.class_count());
     let pairs = (0..classes).flat_map(|a| (0..a).map(move |b| [a, b]));
     let machines: Arc<[Machine]> =
-        pairs.map(|pair| Machine::train(&all, cost, known, pair)).collect();
-    let (scores, kernel) = (worst_decisions(&machines, &all, classes), kernel.clone());
+        pairs.map(|pair| Machine::train(all, cost, known, pair)).collect();
+    let (scores, kernel) = (worst_decisions(&machines, all, classes), kernel.clone());
     Learned::new(scores, move |samples: MatRef<'_, f64>| {
         Ok(worst_decisions(&machines, &kernel.to_fitted(samples)?, classes))
     })
