@@ -104,8 +104,8 @@ fn the_map_keeps_distinct_types_apart() {
         let others = &groups[b];
         groups[a].iter().flat_map(move |p| others.iter().map(|q| (p[0] - q[0]).hypot(p[1] - q[1])))
     };
-    for group in 0..3 {
-        let within = distances(group, group).sum::<f64>() / groups[group].len().pow(2) as f64;
+    for (group, members) in groups.iter().enumerate() {
+        let within = distances(group, group).sum::<f64>() / members.len().pow(2) as f64;
         assert!(within > 10.0 && distances(group, (group + 1) % 3).all(|across| across > within));
     }
 }

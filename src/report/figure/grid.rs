@@ -12,7 +12,7 @@ const ROOM: f64 = 1140.0;
 const HALF_ROOM: f64 = 540.0;
 const FONT: f64 = 12.0;
 /// The narrowest column that still has room for its name.
-const NARROWEST: f64 = 14.0;
+const NARROWEST: f64 = 13.0;
 /// The thickness of the colour strip beside the names, and the gap on each side of it.
 const STRIP: f64 = 6.0;
 const GAP: f64 = 4.0;
