@@ -12,12 +12,13 @@ struct Outcome {
     confidence: f64,
 }
 
-/// Ten random splits, in which one sample of each class and `share` of all are known.
-fn outcomes(method: &SscLrr, file: &Path, share: f64) -> Vec<Outcome> {
+/// Random splits in which one sample of each class and `share` of all are known. There are enough
+/// to hide each sample about `times` times, since a split that hides few says little.
+fn outcomes(method: &SscLrr, file: &Path, share: f64, times: f64) -> Vec<Outcome> {
     let data = simlearn::io::read(file).unwrap();
     let truth = data.labels("label").unwrap().codes().to_vec();
     let mut outcomes = Vec::new();
-    for seed in 0..10 {
+    for seed in 0..(times / (1.0 - share)).round() as u64 {
         let mut order: Vec<usize> = (0..truth.len()).collect();
         order.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(seed));
         let mut seen = std::collections::BTreeSet::new();
@@ -51,8 +52,9 @@ fn the_default_is_accurate_and_knows_when() {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "h5ad"));
     for (share, least) in [(0.2, 0.80), (0.5, 0.855), (0.9, 0.875)] {
         let sets: Vec<_> =
-            files.iter().map(|file| outcomes(&SscLrr::default(), file, share)).collect();
+            files.iter().map(|file| outcomes(&SscLrr::default(), file, share, 8.0)).collect();
         let mean = sets.iter().map(|set| accuracy(set)).sum::<f64>() / sets.len() as f64;
+        println!("{share} known: {mean:.4}");
         assert!(mean >= least, "{mean} with {share} known");
         let (sure, unsure): (Vec<_>, Vec<_>) =
             sets.into_iter().flatten().partition(|outcome| outcome.confidence >= 0.9);
@@ -63,6 +65,6 @@ fn the_default_is_accurate_and_knows_when() {
 #[test]
 #[ignore = "needs SIMLEARN_DATA"]
 fn the_published_method_comes_near_its_paper() {
-    let found = accuracy(&outcomes(&SscLrr::published(), &folder().join("gcm.h5ad"), 0.9));
+    let found = accuracy(&outcomes(&SscLrr::published(), &folder().join("gcm.h5ad"), 0.9, 1.0));
     assert!(found >= 0.85, "{found}");
 }
