@@ -1,0 +1,11 @@
+//! Clustering and its steps, through the public API.
+
+mod awkward_inputs;
+mod own_inputs;
+mod parts;
+mod preprocess;
+#[cfg(feature = "io")]
+mod real_data;
+mod structure;
+mod support;
+mod swapped_steps;
