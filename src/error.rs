@@ -165,6 +165,10 @@ pub(crate) fn check_entries(
 }
 
 pub(crate) fn check_finite(what: &'static str, matrix: MatRef<'_, f64>) -> Result<()> {
+    // A finite sum is the quick proof, in any layout. Only a failure needs the place.
+    if matrix.sum().is_finite() {
+        return Ok(());
+    }
     check_entries(what, matrix, "finite", |_, _, value| value.is_finite())
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{DenseKernels, KernelSet, dense, sinkhorn};
 use crate::error::{check_enough, check_memory, check_shape};
-use crate::linalg::simd::vectorised;
+use crate::linalg::lanes::Lanes;
 use crate::linalg::{self, unit_factor};
 use crate::matrix::{Groups, SparseRef};
 use crate::{Context, Error, Result};
@@ -84,11 +84,11 @@ impl KernelSet for SparseKernels {
     fn smooth(&self, points: MatRef<'_, f64>, steps: usize) -> Result<Mat<f64>> {
         check_shape("rows to smooth", self.size(), points.nrows())?;
         let factor = unit_factor(points.norm_max());
-        let mut out = Mat::zeros(points.nrows(), points.ncols());
+        let mut out = Mat::zeros(points.ncols(), points.nrows());
         for start in (0..points.ncols()).step_by(SMOOTH_COLUMNS) {
             let part = points.get(.., start..points.ncols().min(start + SMOOTH_COLUMNS));
             let narrow = |i: usize| {
-                let mut row = SmoothRow([0.0; SMOOTH_COLUMNS]);
+                let mut row = SmoothRow::ZERO;
                 let values = row.0.iter_mut().zip(part.row(i).iter());
                 values.for_each(|(out, value)| *out = (factor * value) as f32);
                 row
@@ -98,42 +98,32 @@ impl KernelSet for SparseKernels {
                 let means = (0..rows.len()).into_par_iter().map(|i| self.neighbor_mean(i, &rows));
                 rows = means.collect();
             }
-            for (i, row) in rows.iter().enumerate() {
-                let values = out.get_mut(i, start..).iter_mut().zip(row.0);
-                values.for_each(|(out, value)| *out = f64::from(value) / factor);
-            }
+            linalg::columns_mut(&mut out).zip(&rows).for_each(|(out, row)| {
+                let values = out[start..].iter_mut().zip(&row.0);
+                values.for_each(|(out, &value)| *out = f64::from(value) / factor);
+            });
         }
-        Ok(out)
+        Ok(out.transpose().to_owned())
     }
 }
 
 /// The columns smoothed at once: two cache lines.
 const SMOOTH_COLUMNS: usize = 32;
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct SmoothRow([f32; SMOOTH_COLUMNS]);
+type SmoothRow = Lanes<SMOOTH_COLUMNS>;
 
 impl SparseKernels {
     /// Follows only a sample's own edges, so that each row is one task's work.
     fn neighbor_mean(&self, sample: usize, rows: &[SmoothRow]) -> SmoothRow {
-        vectorised!({
-            let (mut sum, mut total) = ([0.0; SMOOTH_COLUMNS], 0.0);
-            for kernel in &*self.kernels {
-                let weight = (0.5 * kernel.diagonal[sample]).max(1e-10);
-                let own = Edge { target: sample as u32, weight };
-                for edges in [kernel.row(sample), &[own]] {
-                    for edge in edges {
-                        let row = &rows[edge.target as usize].0;
-                        for j in 0..SMOOTH_COLUMNS {
-                            sum[j] += edge.weight * row[j];
-                        }
-                        total += edge.weight;
-                    }
-                }
-            }
-            SmoothRow(sum.map(|value| value / total))
-        })
+        let (mut sum, mut own, mut total) = (SmoothRow::ZERO, 1e-10, 0.0);
+        for kernel in &*self.kernels {
+            let edges = kernel.row(sample).iter();
+            total += edges.clone().map(|edge| edge.weight).sum::<f32>();
+            own += 0.5 * kernel.diagonal[sample];
+            sum = sum.plus_gathered(edges.map(|edge| (edge.target as usize, edge.weight)), rows);
+        }
+        let share = (total + own).recip();
+        Lanes(std::array::from_fn(|j| share * (sum.0[j] + own * rows[sample].0[j])))
     }
 }
 

@@ -7,6 +7,7 @@ mod arrange;
 mod decompose;
 mod entrywise;
 mod krylov;
+pub(crate) mod lanes;
 mod linear;
 mod pairwise;
 pub(crate) mod principal;
@@ -38,7 +39,12 @@ pub(crate) fn unit_factor(magnitude: f64) -> f64 {
 
 /// The rows scaled to unit length. Zero rows stay zero.
 pub(crate) fn unit_rows(matrix: MatRef<'_, f64>) -> Mat<f64> {
-    let lengths: Vec<f64> = matrix.row_iter().map(|row| row.norm_l2()).collect();
+    let factor = unit_factor(matrix.norm_max());
+    let mut lengths = vec![0.0; matrix.nrows()];
+    for column in matrix.col_iter() {
+        lengths.iter_mut().zip(column.iter()).for_each(|(sum, x)| *sum += (factor * x).powi(2));
+    }
+    lengths.iter_mut().for_each(|sum| *sum = sum.sqrt() / factor);
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| {
         if lengths[i] > 0.0 { matrix[(i, j)] / lengths[i] } else { 0.0 }
     })

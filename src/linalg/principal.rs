@@ -1,40 +1,27 @@
 //! The leading principal axes of a sparse matrix, by shifted subspace iteration in single precision.
 //!
-//! Each round takes V to an orthonormal basis of (AᵀA − σI)V, for the centred matrix A. With σ at
+//! Each round takes V to the left singular vectors of (AᵀA − σI)V, for the centred matrix A. With σ at
 //! half of the smallest eigenvalue in view, the unwanted ones all lie within σ of zero, which
 //! about halves the rounds that a flat spectrum needs.
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::simd::vectorised;
-use super::{Eigen, eigen, gram, product};
+use super::simd::add_scaled;
+use super::{Eigen, columns_mut, eigen, gram, product};
 use crate::Result;
 
 /// The axes that are iterated together: four vector registers' worth.
 pub(crate) const MAX_AXES: usize = 64;
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 4;
 /// Directions whose variance is below this share of the largest are rounding error.
-const NEGLIGIBLE: f64 = 1e-7;
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// One number for each axis.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-struct Lanes([f32; MAX_AXES]);
-
-impl Lanes {
-    const ZERO: Self = Self([0.0; MAX_AXES]);
-
-    #[inline(always)]
-    fn add_scaled(&mut self, factor: f32, other: &Self) {
-        for lane in 0..MAX_AXES {
-            self.0[lane] += factor * other.0[lane];
-        }
-    }
-}
+type Lanes = super::lanes::Lanes<MAX_AXES>;
 
 /// Some rows of the matrix: one task's share.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct RowBlock {
     ends: Vec<usize>,
     columns: Vec<u32>,
@@ -42,6 +29,11 @@ pub(crate) struct RowBlock {
 }
 
 impl RowBlock {
+    pub(crate) fn with_capacity(entries: usize) -> Self {
+        let (columns, values) = (Vec::with_capacity(entries), Vec::with_capacity(entries));
+        Self { ends: Vec::new(), columns, values }
+    }
+
     pub(crate) fn push(&mut self, columns: &[u32], values: &[f64]) {
         self.columns.extend_from_slice(columns);
         self.values.extend(values.iter().map(|&value| value as f32));
@@ -60,12 +52,7 @@ impl RowBlock {
     fn spread(&self, scores: &[Lanes], width: usize) -> Vec<Lanes> {
         let mut sums = vec![Lanes::ZERO; width];
         for (row, scores) in self.rows().zip(scores) {
-            vectorised!({
-                let scores = *scores;
-                for (column, value) in row {
-                    sums[column].add_scaled(value, &scores);
-                }
-            });
+            scores.scatter(row, &mut sums);
         }
         sums
     }
@@ -97,26 +84,19 @@ impl Axes {
             }
             directions
         };
-        let mut basis = orthonormal(constrain(start(blocks, &mean)).as_ref())?;
-        let mut round = 0;
-        loop {
-            round += 1;
-            let axes = Self::new(basis.as_ref(), &mean);
-            let image = constrain(axes.scatter_times(blocks));
-            let within = eigen(product(basis.transpose(), image.as_ref()).as_ref())?;
+        let mut basis = Singular::of(constrain(start(blocks, &mean)))?.vectors;
+        let mut shift = 0.0;
+        for round in 1..=ROUNDS {
+            let image = constrain(Self::new(basis.as_ref(), &mean).scatter_times(blocks));
+            let Singular { vectors, smallest } = Singular::of(image - shift * basis)?;
+            (basis, shift) = (vectors, 0.5 * (smallest + shift));
             progress(round, ROUNDS)?;
-            let rank = significant(&within.values, NEGLIGIBLE);
-            if round == ROUNDS || rank < MAX_AXES.min(width) || width <= MAX_AXES {
-                let rotation = within.vectors.subcols(0, rank.min(count));
-                return Ok(Self::new(product(basis.as_ref(), rotation).as_ref(), &mean));
+            // With lanes to spare the basis spans all rows, so one round is exact.
+            if basis.ncols() < MAX_AXES || width == MAX_AXES {
+                break;
             }
-            // In the eigenvectors' frame and divided by their values, the columns are nearly
-            // orthonormal already, so the Gram matrix loses nothing.
-            let shift = 0.5 * within.values[rank - 1];
-            let turn = scaled_vectors(&within, rank, |value| (value - shift).recip());
-            basis = product((image - shift * &basis).as_ref(), turn.as_ref());
-            basis = orthonormal(basis.as_ref())?;
         }
+        Ok(Self::new(basis.subcols(0, count.min(basis.ncols())), &mean))
     }
 
     fn new(basis: MatRef<'_, f64>, mean: &[f64]) -> Self {
@@ -145,13 +125,7 @@ impl Axes {
     }
 
     fn scores(&self, entries: impl Iterator<Item = (usize, f32)>) -> Lanes {
-        vectorised!({
-            let mut scores = self.minus_mean;
-            for (column, value) in entries {
-                scores.add_scaled(value, &self.loadings[column]);
-            }
-            scores
-        })
+        self.minus_mean.plus_gathered(entries, &self.loadings)
     }
 
     /// AᵀAV. The scores AV sum to zero, so the second product needs no centring.
@@ -161,14 +135,16 @@ impl Axes {
             let scores: Vec<Lanes> = block.rows().map(|row| self.scores(row)).collect();
             block.spread(&scores, width)
         };
-        let mut shares: Vec<Vec<Lanes>> = blocks.par_iter().map(share).collect();
-        let mut sums = shares.pop().unwrap_or_default();
-        for share in &shares {
-            vectorised!(for (sum, part) in sums.iter_mut().zip(share) {
-                sum.add_scaled(1.0, part);
-            });
-        }
-        Mat::from_fn(width, self.count, |column, axis| sums[column].0[axis].into())
+        let shares: Vec<Vec<Lanes>> = blocks.par_iter().map(share).collect();
+        let mut sums = Mat::zeros(self.count, width);
+        columns_mut(&mut sums).enumerate().for_each(|(column, sum)| {
+            for share in &shares {
+                sum.iter_mut()
+                    .zip(&share[column].0)
+                    .for_each(|(sum, &part)| *sum += f64::from(part));
+            }
+        });
+        sums.transpose().to_owned()
     }
 }
 
@@ -191,27 +167,32 @@ fn start(blocks: &[RowBlock], mean: &[f64]) -> Mat<f64> {
         return Mat::identity(width, width);
     }
     let mut sums = Mat::<f64>::zeros(width, MAX_AXES);
-    let mut totals = [0.0; MAX_AXES];
-    for (i, row) in blocks.iter().flat_map(RowBlock::rows).enumerate() {
-        let (axis, factor) = (i % MAX_AXES, ((i * i + 1) as f64).sin());
-        let sum = sums.col_as_slice_mut(axis);
-        row.for_each(|(column, value)| sum[column] += factor * f64::from(value));
-        totals[axis] += factor;
+    columns_mut(&mut sums).enumerate().for_each(|(axis, sum)| {
+        let rows = blocks.iter().flat_map(RowBlock::rows).enumerate();
+        let mut total = 0.0;
+        for (i, row) in rows.skip(axis).step_by(MAX_AXES) {
+            let factor = ((i * i + 1) as f64).sin();
+            row.for_each(|(column, value)| sum[column] += factor * f64::from(value));
+            total += factor;
+        }
+        add_scaled(sum, -total, mean);
+    });
+    sums
+}
+
+/// The left singular vectors of a tall matrix, by falling value, without the negligible ones.
+struct Singular {
+    vectors: Mat<f64>,
+    smallest: f64,
+}
+
+impl Singular {
+    fn of(matrix: Mat<f64>) -> Result<Self> {
+        let Eigen { values, vectors } = eigen(gram(matrix.transpose()).as_ref())?;
+        let kept = values.iter().take_while(|&&value| value > NEGLIGIBLE.powi(2) * values[0]);
+        let singular: Vec<f64> = kept.map(|value| value.sqrt()).collect();
+        let turn = Mat::from_fn(values.len(), singular.len(), |i, j| vectors[(i, j)] / singular[j]);
+        let smallest = singular.last().copied().unwrap_or(0.0);
+        Ok(Self { vectors: product(matrix.as_ref(), turn.as_ref()), smallest })
     }
-    Mat::from_fn(width, MAX_AXES, |j, axis| sums[(j, axis)] - totals[axis] * mean[j])
-}
-
-/// An orthonormal basis of the columns' span.
-fn orthonormal(columns: MatRef<'_, f64>) -> Result<Mat<f64>> {
-    let overlap = eigen(gram(columns.transpose()).as_ref())?;
-    let rank = significant(&overlap.values, 1e-12);
-    Ok(product(columns, scaled_vectors(&overlap, rank, |value| value.sqrt().recip()).as_ref()))
-}
-
-fn significant(values: &[f64], share: f64) -> usize {
-    values.iter().take_while(|&&value| value > share * values[0]).count()
-}
-
-fn scaled_vectors(eigen: &Eigen, rank: usize, factor: impl Fn(f64) -> f64) -> Mat<f64> {
-    Mat::from_fn(eigen.values.len(), rank, |i, j| eigen.vectors[(i, j)] * factor(eigen.values[j]))
 }

@@ -208,13 +208,19 @@ impl Row {
     /// Drops the entries for which `keep(column, value)` is false, without a branch on each.
     #[inline(always)]
     pub(crate) fn retain(&mut self, keep: impl Fn(usize, f64) -> bool) {
+        self.retain_map(|column, value| (keep(column, value), column as u32, value));
+    }
+
+    /// As [`retain`](Self::retain), where `map` also gives each entry's new column and value.
+    #[inline(always)]
+    pub(crate) fn retain_map(&mut self, map: impl Fn(usize, f64) -> (bool, u32, f64)) {
         let len = self.values.len();
         let (columns, values) = (&mut self.columns[..len], &mut self.values[..len]);
         let mut kept = 0;
         for i in 0..len {
-            let (column, value) = (columns[i], values[i]);
+            let (keep, column, value) = map(columns[i] as usize, values[i]);
             (columns[kept], values[kept]) = (column, value);
-            kept += usize::from(keep(column as usize, value));
+            kept += usize::from(keep);
         }
         self.columns.truncate(kept);
         self.values.truncate(kept);

@@ -7,7 +7,6 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use crate::context::{Context, Stage};
 use crate::kmeans::tessellate;
 use crate::linalg::simd::{squared_distance, vectorised};
 use crate::linalg::{ClassMeans, columns_mut, unit_factor};
@@ -43,9 +42,9 @@ impl Buckets {
         Self { order: (0..n).collect(), spans, reach: Reach::Everywhere }
     }
 
-    pub(super) fn of(points: MatRef<'_, f64>, candidates: usize, cx: &Context) -> Self {
+    pub(super) fn of(points: MatRef<'_, f64>, candidates: usize) -> Self {
         let factor = unit_factor(points.norm_max());
-        let buckets = cut(points, factor, (0..points.nrows()).collect(), cx);
+        let buckets = cut(points, factor, (0..points.nrows()).collect());
         let (mut order, mut spans, mut labels) = (Vec::new(), Vec::new(), vec![0; points.nrows()]);
         for (label, members) in buckets.into_iter().enumerate() {
             members.iter().for_each(|&point| labels[point] = label);
@@ -82,7 +81,7 @@ impl Buckets {
     }
 }
 
-fn cut(points: MatRef<'_, f64>, factor: f64, members: Vec<usize>, cx: &Context) -> Vec<Vec<usize>> {
+fn cut(points: MatRef<'_, f64>, factor: f64, members: Vec<usize>) -> Vec<Vec<usize>> {
     if members.len() <= 2 * BUCKET {
         return vec![members];
     }
@@ -91,8 +90,7 @@ fn cut(points: MatRef<'_, f64>, factor: f64, members: Vec<usize>, cx: &Context) 
     columns_mut(&mut own).zip(&members).for_each(|(out, &point)| {
         out.iter_mut().zip(points.row(point).iter()).for_each(|(out, x)| *out = factor * x);
     });
-    let labels =
-        tessellate(own.transpose(), count, FIT_POINTS, &mut cx.rng(Stage::Neighbors, members[0]));
+    let labels = tessellate(own.transpose(), count, FIT_POINTS);
     drop(own);
     let mut parts = vec![Vec::new(); count];
     members.iter().zip(labels).for_each(|(&point, label)| parts[label].push(point));
@@ -103,5 +101,5 @@ fn cut(points: MatRef<'_, f64>, factor: f64, members: Vec<usize>, cx: &Context) 
         let mut largest = parts.pop().unwrap_or_default();
         parts.extend([largest.split_off(largest.len() / 2), largest]);
     }
-    parts.into_par_iter().flat_map_iter(|part| cut(points, factor, part, cx)).collect()
+    parts.into_par_iter().flat_map_iter(|part| cut(points, factor, part)).collect()
 }

@@ -146,7 +146,7 @@ impl NeighborSearch {
         let buckets = if n <= candidates.saturating_mul(3) {
             Buckets::all_near(n)
         } else {
-            Buckets::of(points, candidates, cx)
+            Buckets::of(points, candidates)
         };
         let space = Space::new(points, &buckets.order, &views);
         let mut lists: Vec<_> =

@@ -1,7 +1,7 @@
 //! Comparing one bucket with its candidates, in every view.
 //!
-//! With a = 1 and b = ‖y‖²/2 for the Euclidean metric, or a = 1/‖y‖ and b = 0 for the chord, the
-//! nearest y to x has the least score b − a⟨x, y⟩.
+//! Each point y has a term t: ‖y‖²/2 for the Euclidean metric and −1/‖y‖ for the chord. The nearest y
+//! to x has the least score, which is t − ⟨x, y⟩ for the first and t⟨x, y⟩ for the second.
 
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ struct ViewTerms {
     view: View,
     /// The view's place in the caller's list.
     place: usize,
-    /// b for the Euclidean metric and a for the chord, for each point.
+    /// t, for each point.
     terms: Vec<f32>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Space<'a> {
             }
             terms.iter_mut().for_each(|term| match view.metric {
                 Metric::Euclidean => *term *= 0.5,
-                Metric::Chord => *term = term.sqrt().max(1e-6).recip(),
+                Metric::Chord => *term = -term.sqrt().max(1e-6).recip(),
             });
             ViewTerms { view, place, terms }
         };
@@ -164,7 +164,7 @@ impl<'a> Scanner<'a> {
             copy(column, self.candidates.col_as_slice_mut(j));
         }
         for (view, terms) in self.space.views.iter().zip(&mut self.terms) {
-            terms.resize(padded, 1.0);
+            terms.resize(padded, -1.0);
             copy(&view.terms, terms);
         }
     }
@@ -173,7 +173,7 @@ impl<'a> Scanner<'a> {
 fn distance(metric: Metric, own: f32, other: f32, score: f32) -> f32 {
     let (half_square, lengths) = match metric {
         Metric::Euclidean => (own + score, own + other),
-        Metric::Chord => (1.0 + own * score, 1.0),
+        Metric::Chord => (1.0 - own * score, 1.0),
     };
     (2.0 * half_square.max(ROUNDING * lengths).max(1e-20)).sqrt()
 }

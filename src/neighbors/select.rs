@@ -5,6 +5,7 @@
 //! within that bound need a second look.
 
 use super::Metric;
+use crate::linalg::lanes::{LaneMinima, Score};
 use crate::linalg::simd::vectorised;
 
 pub(super) const LANES: usize = 64;
@@ -31,47 +32,39 @@ impl Selector {
         Candidates { products, terms, metric }: Candidates<'_>,
         count: usize,
     ) -> impl Iterator<Item = (usize, f32)> {
-        vectorised!(match metric {
-            Metric::Euclidean => self.select(products, terms, count, |product, b| b - product),
-            Metric::Chord => self.select(products, terms, count, |product, a| -a * product),
-        });
+        let score = match metric {
+            Metric::Euclidean => Score::Difference,
+            Metric::Chord => Score::Product,
+        };
+        let (products, terms) = (products.as_chunks().0, terms.as_chunks().0);
+        let minima = LaneMinima::of(products, terms, score);
+        vectorised!(self.select(&minima, products, terms, score, count));
         self.sorted[..count].iter().map(|&key| (key as u32 as usize, score_of(key)))
     }
 
     #[inline(always)]
     fn select(
         &mut self,
-        products: &[f32],
-        terms: &[f32],
+        LaneMinima { best, second, best_row }: &LaneMinima<LANES>,
+        products: &[[f32; LANES]],
+        terms: &[[f32; LANES]],
+        score: Score,
         count: usize,
-        score: impl Fn(f32, f32) -> f32,
     ) {
-        let rows = products.as_chunks::<LANES>().0.iter().zip(terms.as_chunks::<LANES>().0);
-        let (mut best, mut second) = ([f32::INFINITY; LANES], [f32::INFINITY; LANES]);
-        let mut best_row = [0_u32; LANES];
-        for (row, (products, terms)) in (0..).zip(rows.clone()) {
-            for lane in 0..LANES {
-                let (new, old) = (score(products[lane], terms[lane]), best[lane]);
-                let loser = if new > old { new } else { old };
-                second[lane] = if loser < second[lane] { loser } else { second[lane] };
-                best_row[lane] = if new < old { row } else { best_row[lane] };
-                best[lane] = if new < old { new } else { old };
-            }
-        }
-        let bound = kth_least(&best, count);
+        let bound = kth_least(best, count);
         let within = |scores: &[f32; LANES]| {
             (0..LANES).fold(0_u64, |mask, lane| mask | u64::from(scores[lane] <= bound) << lane)
         };
-        let crowded = within(&second);
-        self.keys.resize(products.len() + 1, 0);
+        let crowded = within(second);
+        self.keys.resize(products.len() * LANES + 1, 0);
         let mut found = 0;
-        for lane in set_bits(within(&best) & !crowded) {
+        for lane in set_bits(within(best) & !crowded) {
             self.keys[found] = key(best[lane], best_row[lane] as usize * LANES + lane);
             found += 1;
         }
         for lane in set_bits(crowded) {
-            for (row, (products, terms)) in rows.clone().enumerate() {
-                let score = score(products[lane], terms[lane]);
+            for (row, (products, terms)) in products.iter().zip(terms).enumerate() {
+                let score = score.of_one(products[lane], terms[lane]);
                 self.keys[found] = key(score, row * LANES + lane);
                 found += usize::from(score <= bound);
             }

@@ -76,7 +76,8 @@ impl PrincipalComponents {
         let samples = &samples[..samples.len().min(FIT_SAMPLES)];
         let selection = Selection::fit(data, scaled, samples, self.genes);
         let encode = |part: std::ops::Range<usize>| {
-            let (mut block, mut row) = (RowBlock::default(), Row::default());
+            let mut block = RowBlock::with_capacity(part.len() * selection.usual_entries());
+            let mut row = Row::default();
             for &sample in &samples[part] {
                 scaled.scaler.read_row(data, sample, &mut row);
                 selection.encode(&mut row);

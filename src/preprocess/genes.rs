@@ -66,12 +66,21 @@ pub(super) fn gene_moments(
     (0..data.ncols()).map(moments).collect()
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Choice {
+    /// The gene's place among the chosen.
+    place: u32,
+    weight: f32,
+}
+
 /// The chosen genes, and how a sample's values of them are normalised.
 #[derive(Debug)]
 pub(super) struct Selection {
-    /// Each gene's place among the chosen.
-    places: Vec<u32>,
-    weights: Vec<f64>,
+    /// One for each gene of the input.
+    choices: Vec<Choice>,
+    len: usize,
+    /// The mean number of chosen genes that a sample has.
+    detected: f64,
     pub(super) means: Vec<f64>,
     /// Whether each sample is centred and scaled to unit length.
     pub(super) normalises: bool,
@@ -99,12 +108,15 @@ impl Selection {
             genes.truncate(limit);
             genes.sort_unstable();
         }
-        let mut places = vec![UNUSED; data.ncols()];
-        genes.iter().zip(0..).for_each(|(&gene, place)| places[gene] = place);
         let power = if limit.is_some() { -LEVELLING } else { 0.0 };
+        let mut choices = vec![Choice { place: UNUSED, weight: 0.0 }; data.ncols()];
+        for (&gene, place) in genes.iter().zip(0..) {
+            choices[gene] = Choice { place, weight: moments[gene].variance.powf(power) as f32 };
+        }
         let mut selection = Self {
-            places,
-            weights: genes.iter().map(|&gene| moments[gene].variance.powf(power)).collect(),
+            choices,
+            len: genes.len(),
+            detected: genes.iter().map(|&gene| moments[gene].detected).sum(),
             means: moments.iter().map(|gene| gene.mean).collect(),
             normalises: limit.is_some(),
             origin: None,
@@ -126,18 +138,22 @@ impl Selection {
 
     /// The number of chosen genes.
     pub(super) fn len(&self) -> usize {
-        self.weights.len()
+        self.len
+    }
+
+    /// A little more than the mean number of entries in an encoded row.
+    pub(super) fn usual_entries(&self) -> usize {
+        if self.origin.is_some() { self.len } else { (1.1 * self.detected) as usize + 1 }
     }
 
     /// Turns a row on the log scale into its weighted, normalised values of the chosen genes.
     ///
     /// A sparse row is scaled but not centred. Axes that sum to zero see no difference.
     pub(super) fn encode(&self, row: &mut Row) {
-        row.columns.iter_mut().for_each(|gene| *gene = self.places[*gene as usize]);
-        row.retain(|place, _| place != UNUSED as usize);
-        for (value, &place) in row.values.iter_mut().zip(&row.columns) {
-            *value *= self.weights[place as usize];
-        }
+        row.retain_map(|gene, value| {
+            let Choice { place, weight } = self.choices[gene];
+            (place != UNUSED, place, value * f64::from(weight))
+        });
         if self.origin.is_some() {
             let mut full = vec![0.0; self.len()];
             row.iter().for_each(|(place, value)| full[place] = value);
