@@ -85,7 +85,7 @@ impl Assigner for BestModularity {
         graph: &GroupGraph<'_>,
         cx: &Context,
     ) -> Result<Vec<usize>> {
-        let (clusters, kmeans) = (embedding.ncols(), KMeans::default().runs(20));
+        let (clusters, kmeans) = (embedding.ncols(), KMeans::default().runs(40));
         let (links, resolution) = (graph.links(), graph.resolution());
         let mut starts = vec![Start::Embedding, Start::Joined];
         if let Some(features) = graph.features() {
@@ -99,8 +99,7 @@ impl Assigner for BestModularity {
                 Start::Embedding => kmeans.assign(embedding, graph, cx)?,
                 Start::Joined => {
                     let finer = (2 * clusters).min(graph.groups().count() / 3).max(clusters);
-                    let mut labels =
-                        kmeans.runs(5).assign(graph.eigenvectors(finer)?, graph, cx)?;
+                    let mut labels = kmeans.assign(graph.eigenvectors(finer)?, graph, cx)?;
                     links.join_down_to(&mut labels, clusters);
                     labels
                 }

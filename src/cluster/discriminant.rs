@@ -8,7 +8,7 @@ use crate::linalg::{self, ClassMeans, best_scores, unit_factor};
 /// The share of its mean eigenvalue that is added to the covariance.
 const RIDGE: f64 = 0.2;
 /// With more features than this, the covariance is taken to be round.
-const MOST_CORRELATED: usize = 100;
+pub(super) const MOST_CORRELATED: usize = 100;
 
 /// The rows' scatter Σ xxᵀ, which serves every labelling of them.
 #[derive(Debug)]

@@ -15,7 +15,7 @@
 //! | refinement | [`FusionSolver`] | [`ReweightedAdmm`] | the same |
 //! | labels | [`Assigner`] | [`BestModularity`] | [`KMeans`] |
 //! | polish | [`Revision`] | [`DiscriminantPolish`] | none |
-//! | merge | [`Revision`] | [`ValleyMerge`] | none |
+//! | merge | [`Revision`] | [`DensityValleys`] | none |
 //!
 //! ```
 //! use simlearn::{cluster::Mpssc, simulate::Counts};
@@ -51,18 +51,19 @@ mod assign;
 mod count;
 mod discriminant;
 mod fit;
-mod merge;
 mod model;
 mod penalties;
 mod polish;
 mod result;
 mod settings;
+mod valley_test;
+mod valleys;
 
 pub use assign::{Assigner, BestModularity, FeatureKMeans};
 pub use count::{Count, CountRule, CountScore, Eigengap, ModularityCount};
-pub use merge::ValleyMerge;
 pub use model::{ClusterModel, Prediction};
 pub use penalties::{PenaltyRule, PublishedPenalties, ScaledPenalties};
 pub use polish::{DiscriminantPolish, Draft, Revision};
 pub use result::Clustering;
 pub use settings::Mpssc;
+pub use valleys::DensityValleys;

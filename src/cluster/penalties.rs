@@ -91,7 +91,7 @@ impl PenaltyRule for PublishedPenalties {
     }
 }
 
-/// Penalties that keep their effect at any size: c = 0.02g, λ = 0.1g/n with p̄ = 1, ρ = 0.2gC and
+/// Penalties that keep their effect at any size: c = 0.02g, λ = g/n with p̄ = 1, ρ = 0.2gC and
 /// μ = 0.5C/n².
 ///
 /// g is the spread of the eigenvalues that compete for the C places: one minus the mean kernel's
@@ -107,7 +107,7 @@ pub struct ScaledPenalties {
 
 impl Default for ScaledPenalties {
     fn default() -> Self {
-        Self { ridge: 0.02, sparsity: 0.1, entropy: 0.2, fusion: 0.5 }
+        Self { ridge: 0.02, sparsity: 1.0, entropy: 0.2, fusion: 0.5 }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Assigner, BestModularity, CountRule, DiscriminantPolish, Eigengap, FeatureKMeans,
-    ModularityCount, PenaltyRule, PublishedPenalties, Revision, ScaledPenalties, ValleyMerge,
+    Assigner, BestModularity, CountRule, DensityValleys, DiscriminantPolish, Eigengap,
+    FeatureKMeans, ModularityCount, PenaltyRule, PublishedPenalties, Revision, ScaledPenalties,
 };
 use crate::context::{Context, Observer};
 use crate::fusion_admm::{FusionSolver, ReweightedAdmm};
@@ -55,7 +55,7 @@ impl Default for Mpssc {
             refiner: Some(Arc::new(ReweightedAdmm::default().tolerance(1e-2))),
             assigner: Arc::new(BestModularity),
             polish: Some(Arc::new(DiscriminantPolish)),
-            merge: Some(Arc::new(ValleyMerge)),
+            merge: Some(Arc::new(DensityValleys)),
         }
     }
 }

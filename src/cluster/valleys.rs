@@ -1,129 +1,138 @@
-//! Merging clusters that no valley in the density separates.
+//! Merging and splitting clusters until they follow the modes of the density.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use rayon::prelude::*;
 
-use super::discriminant::{solve_with_ridge, trace};
+use super::valley_test::{Valley, ValleyTest};
 use super::{Draft, Revision};
 use crate::context::Stage;
 use crate::grouping::{GroupGraph, Links};
-use crate::linalg::{self, arg_max, quantile};
+use crate::kmeans::KMeans;
+use crate::matrix::Groups;
 use crate::{Context, Result};
 
 /// Clusters touch if their link is above this share of the smaller one's degree.
-const TOUCHING: f64 = 0.002;
-/// The share of its mean eigenvalue that is added to a pair's covariance.
-const RIDGE: f64 = 0.3;
-/// The width of the density estimate, with the two medians at 0 and 1.
-const BANDWIDTH: f64 = 0.15;
-/// The samples of a pair that the test reads, at most.
-const MOST_SAMPLES: usize = 4000;
-/// A dip counts as a valley from this many standard errors.
-const SIGNIFICANCE: f64 = 1.0;
+const TOUCHING: f64 = 1e-4;
+/// Two halves of a cluster are apart if their link is below this share.
+const APART: f64 = 0.05;
 
-/// Merges touching clusters that are one mode, since modularity cuts a large round cluster in
-/// pieces.
+/// Corrects the two faults of modularity: it cuts a large round cluster in pieces, and among very
+/// many clusters it joins small ones that barely touch.
 ///
-/// A pair's samples are projected on its discriminant direction. If their density has no valley
-/// between the two medians, beyond what sampling explains, the pair is merged. A resolution above
-/// the default asks for finer clusters than the modes, so the pair must then also gain modularity
-/// at the excess.
+/// The samples of two clusters are projected on their discriminant direction. Touching clusters
+/// are merged if their density has no valley between the two medians, beyond what sampling
+/// explains. A cluster is split if its halves are hardly linked and the valley between them is
+/// nearly empty.
+///
+/// The resolution overrides both. Below its default nothing is split, and above it a pair is merged
+/// only if that raises the modularity at the excess.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ValleyMerge;
+pub struct DensityValleys;
 
-impl Revision for ValleyMerge {
+/// A cluster's samples, in order, and the groups that mostly belong to it.
+#[derive(Clone, Debug, Default)]
+struct Cluster {
+    samples: Vec<usize>,
+    groups: Vec<usize>,
+}
+
+impl Revision for DensityValleys {
     fn revise(&self, draft: &Draft<'_>, cx: &Context) -> Result<Vec<usize>> {
+        let mut clusters = vec![Cluster::default(); draft.clusters().count()];
+        let (sample_labels, group_labels) = (draft.clusters().membership(), draft.group_labels());
+        group_labels.iter().enumerate().for_each(|(a, &c)| clusters[c].groups.push(a));
+        // A cluster that the polish has worn down to no group's majority is dissolved.
+        for (sample, &group) in draft.graph().groups().membership().iter().enumerate() {
+            let own = sample_labels[sample];
+            let label = if clusters[own].groups.is_empty() { group_labels[group] } else { own };
+            clusters[label].samples.push(sample);
+        }
+        clusters.retain(|cluster| !cluster.groups.is_empty());
+        let links = draft.graph().links().pooled(Groups::new(group_labels)?.membership());
         let excess = draft.graph().resolution() - GroupGraph::DEFAULT_RESOLUTION;
-        let mut members = vec![Vec::new(); draft.clusters().count()];
-        for (sample, &cluster) in draft.clusters().membership().iter().enumerate() {
-            members[cluster].push(sample);
+
+        let test = ValleyTest::new(draft);
+        merge(&mut clusters, links, excess, &test, cx)?;
+        if excess >= 0.0 {
+            let centroids = draft.graph().centroids(draft.profiles());
+            let parts =
+                clusters.into_par_iter().map(|whole| split(whole, &centroids, &test, draft, cx));
+            clusters = parts.collect::<Result<Vec<_>>>()?.concat();
         }
-        let mut links = draft.graph().links().pooled_into(&draft.group_labels(), members.len());
-        loop {
-            let count = members.len();
-            cx.progress(Stage::Polish, draft.clusters().count() - count, draft.clusters().count())?;
-            let contact =
-                |a: usize, b: usize| links.weight(a, b) / links.degree(a).min(links.degree(b));
-            let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
-            let mut pairs: Vec<_> = pairs
-                .filter(|&(a, b)| contact(a, b) > TOUCHING && links.enrichment(a, b) > excess)
-                .collect();
-            pairs.sort_by(|x, y| contact(y.0, y.1).total_cmp(&contact(x.0, x.1)));
-            let test = |&(a, b): &(usize, usize)| {
-                let valley = has_valley(draft.profiles(), &members[a], &members[b]);
-                valley.map(|valley| (!valley).then_some((a, b))).transpose()
-            };
-            let Some((a, b)) = pairs.par_iter().find_map_first(test).transpose()? else { break };
-            let second = members.remove(b);
-            members[a].extend(second);
-            members[a].sort_unstable();
-            links = links.pooled(&Links::joining(count, a, b));
-        }
-        let mut labels = vec![0; draft.clusters().sample_count()];
-        for (cluster, members) in members.iter().enumerate() {
-            members.iter().for_each(|&sample| labels[sample] = cluster);
+        let mut labels = vec![0; sample_labels.len()];
+        for (label, cluster) in clusters.iter().enumerate() {
+            cluster.samples.iter().for_each(|&sample| labels[sample] = label);
         }
         Ok(labels)
     }
 }
 
-fn has_valley(profiles: MatRef<'_, f64>, first: &[usize], second: &[usize]) -> Result<bool> {
-    let [first, second] = [first, second].map(|members| Side::of(profiles, members));
-    let total = first.size + second.size;
-    let within =
-        &first.covariance * (first.size / total) + &second.covariance * (second.size / total);
-    let ridge = RIDGE * trace(&within) / within.nrows() as f64;
-    if ridge <= 0.0 {
-        return Ok(true);
-    }
-    let direction = solve_with_ridge(within, ridge, &second.mean - &first.mean)?;
-    let [mut low, mut high] = [&first, &second].map(|side| side.along(direction.as_ref()));
-    let (start, end) = (quantile(&mut low, 0.5), quantile(&mut high, 0.5));
-    if end <= start {
-        return Ok(false);
-    }
-    // The density counts samples, so its variance is about its value over √2.
-    const STEPS: usize = 20;
-    let density = |step: usize| {
-        let at = start + (end - start) * step as f64 / STEPS as f64;
-        let sum = |values: &[f64]| {
-            let width = BANDWIDTH * (end - start);
-            let bump = |x: f64, _| linalg::simd::exp(-0.5 * ((x - at) / width).powi(2));
-            linalg::simd::vectorised!(linalg::simd::sum_pairs(values, values, bump))
+/// Merges the most closely linked pair that has no valley, until there is none.
+fn merge(
+    clusters: &mut Vec<Cluster>,
+    mut links: Links,
+    excess: f64,
+    test: &ValleyTest<'_>,
+    cx: &Context,
+) -> Result<()> {
+    let at_first = clusters.len();
+    loop {
+        let count = clusters.len();
+        cx.progress(Stage::Polish, at_first - count, at_first)?;
+        let mut pairs: Vec<_> = (0..count).flat_map(|b| (0..b).map(move |a| (a, b))).collect();
+        pairs.retain(|&(a, b)| links.contact(a, b) > TOUCHING && links.enrichment(a, b) > excess);
+        pairs.sort_by(|x, y| links.contact(y.0, y.1).total_cmp(&links.contact(x.0, x.1)));
+        let one_mode = |&(a, b): &(usize, usize)| {
+            let valley = test.between(&clusters[a].samples, &clusters[b].samples);
+            valley.map(|valley| (valley == Valley::None).then_some((a, b))).transpose()
         };
-        sum(&low) * first.size / low.len() as f64 + sum(&high) * second.size / high.len() as f64
-    };
-    let density: Vec<f64> = (0..=STEPS).map(density).collect();
-    let peak = |part: &[f64]| part[arg_max(part.iter().copied())];
-    Ok((1..STEPS).any(|step| {
-        let (rim, floor) = (peak(&density[..step]).min(peak(&density[step + 1..])), density[step]);
-        rim - floor > SIGNIFICANCE * ((rim + floor) * std::f64::consts::FRAC_1_SQRT_2).sqrt()
-    }))
+        let Some((a, b)) = pairs.par_iter().find_map_first(one_mode).transpose()? else {
+            return Ok(());
+        };
+        let second = clusters.remove(b);
+        clusters[a].groups.extend(second.groups);
+        clusters[a].samples.extend(second.samples);
+        clusters[a].samples.sort();
+        links = links.pooled(&Links::joining(count, a, b));
+    }
 }
 
-/// One cluster of a pair.
-struct Side {
-    size: f64,
-    /// Evenly spaced samples, as columns, less their mean.
-    centred: Mat<f64>,
-    mean: Mat<f64>,
-    covariance: Mat<f64>,
-}
-
-impl Side {
-    fn of(profiles: MatRef<'_, f64>, members: &[usize]) -> Self {
-        let (d, count) = (profiles.ncols().min(100), members.len().min(MOST_SAMPLES));
-        let sample = |j, i| profiles[(members[i * members.len() / count], j)];
-        let mut centred = Mat::from_fn(d, count, sample);
-        let mean = linalg::ClassMeans::of(centred.transpose(), &vec![0; count], 1).means;
-        centred.col_iter_mut().for_each(|mut column| column -= mean.col(0));
-        let covariance = linalg::gram(centred.as_ref()) / count as f64;
-        Self { size: members.len() as f64, centred, mean, covariance }
+/// Halves a cluster by k-means on its groups, for as long as an empty valley parts the halves.
+fn split(
+    whole: Cluster,
+    centroids: &Mat<f64>,
+    test: &ValleyTest<'_>,
+    draft: &Draft<'_>,
+    cx: &Context,
+) -> Result<Vec<Cluster>> {
+    let (groups, count) = (draft.graph().groups(), whole.groups.len());
+    if count < 2 {
+        return Ok(vec![whole]);
     }
+    let points = Mat::from_fn(count, centroids.ncols(), |a, j| centroids[(whole.groups[a], j)]);
+    let weights: Vec<f64> = whole.groups.iter().map(|&a| groups.sizes()[a] as f64).collect();
+    let halves =
+        KMeans::default().runs(4).fit_weighted(points.as_ref(), &weights, 2, &cx.unobserved())?;
 
-    fn along(&self, direction: MatRef<'_, f64>) -> Vec<f64> {
-        let offset = linalg::inner(self.mean.as_ref(), direction);
-        let positions = linalg::product(self.centred.transpose(), direction);
-        positions.col_as_slice(0).iter().map(|position| position + offset).collect()
+    const ELSEWHERE: usize = 2;
+    let mut sides = vec![ELSEWHERE; groups.count()];
+    whole.groups.iter().zip(halves.labels()).for_each(|(&group, &side)| sides[group] = side);
+    if draft.graph().links().pooled(&sides).contact(0, 1) >= APART {
+        return Ok(vec![whole]);
     }
+    let mut parts = [Cluster::default(), Cluster::default()];
+    whole.groups.iter().for_each(|&group| parts[sides[group]].groups.push(group));
+    for &sample in &whole.samples {
+        let offset = |side| (draft.profiles().row(sample) - halves.centers().row(side)).norm_l2();
+        let side = sides[groups.membership()[sample]];
+        let side = if side == ELSEWHERE { usize::from(offset(1) < offset(0)) } else { side };
+        parts[side].samples.push(sample);
+    }
+    if parts.iter().any(|part| part.samples.is_empty())
+        || test.between(&parts[0].samples, &parts[1].samples)? != Valley::Empty
+    {
+        return Ok(vec![whole]);
+    }
+    let [first, second] = parts.map(|part| split(part, centroids, test, draft, cx));
+    Ok([first?, second?].concat())
 }

@@ -22,12 +22,13 @@ impl Links {
         Self { total: sum(&degrees).max(f64::MIN_POSITIVE), weights, degrees }
     }
 
-    pub(crate) fn weight(&self, a: usize, b: usize) -> f64 {
+    fn weight(&self, a: usize, b: usize) -> f64 {
         self.weights[(a, b)]
     }
 
-    pub(crate) fn degree(&self, a: usize) -> f64 {
-        self.degrees[a]
+    /// The link between two groups as a share of the smaller one's degree.
+    pub(crate) fn contact(&self, a: usize, b: usize) -> f64 {
+        self.weight(a, b) / self.degrees[a].min(self.degrees[b]).max(f64::MIN_POSITIVE)
     }
 
     /// The link between two groups over what chance would give. Joining them raises the
@@ -56,12 +57,7 @@ impl Links {
 
     /// The links between the clusters.
     pub(crate) fn pooled(&self, labels: &[usize]) -> Self {
-        self.pooled_into(labels, labels.iter().max().map_or(0, |last| last + 1))
-    }
-
-    /// The links between `count` clusters, of which some may have no group.
-    pub(crate) fn pooled_into(&self, labels: &[usize], count: usize) -> Self {
-        let sums = self.to_clusters(labels, count);
+        let sums = self.to_clusters(labels, labels.iter().max().map_or(0, |last| last + 1));
         let mut weights = Mat::zeros(sums.ncols(), sums.ncols());
         for (cluster, column) in sums.col_iter().enumerate() {
             column.iter().zip(labels).for_each(|(sum, &label)| weights[(label, cluster)] += sum);

@@ -29,7 +29,7 @@ pub use graph::GroupGraph;
 pub(crate) use links::Links;
 
 use crate::context::Stage;
-use crate::error::{check_enough, check_finite};
+use crate::error::{check_finite, check_parameter};
 use crate::kernel::KernelSet;
 use crate::kmeans::tessellate;
 use crate::linalg::unit_rows;
@@ -71,7 +71,8 @@ impl Grouping for Singletons {
     }
 }
 
-/// k-means on the profiles, after averaging each twice over its neighbours.
+/// k-means on the profiles, after averaging each four times over its neighbours. The groups are
+/// the same for every seed.
 ///
 /// There are 150 groups up to 10,000 samples. From there they grow as the fifth root of n, so that
 /// rare types get their own. Many clusters get 8 groups each, up to 600, and never fewer than 2
@@ -104,10 +105,12 @@ impl Grouping for KMeansGroups {
     ) -> Result<Groups> {
         /// The samples for each group on which the centres are fitted.
         const FIT_SAMPLES: usize = 60;
+        const SMOOTHING_STEPS: usize = 4;
         let n = kernels.size();
         let usual = (150.0 * (n as f64 / 1e4).max(1.0).powf(0.2)) as usize;
-        let groups = self.groups.unwrap_or(usual).max(groups_for_clusters(clusters.min(n)));
-        check_enough("groups", groups, 1)?;
+        let groups = self.groups.unwrap_or(usual);
+        check_parameter("the number of groups", groups as f64, groups > 0, "at least 1")?;
+        let groups = groups.max(groups_for_clusters(clusters.min(n)));
         if n as f64 <= 1.4 * groups as f64 {
             return Ok(Groups::singletons(n));
         }
@@ -115,12 +118,11 @@ impl Grouping for KMeansGroups {
         let points = match profiles {
             Some(profiles) => {
                 check_finite("the matrix of profiles", profiles)?;
-                kernels.smooth(profiles, 2)?
+                kernels.smooth(profiles, SMOOTHING_STEPS)?
             }
             None => diffused_noise(kernels, cx)?,
         };
-        let rng = &mut cx.rng(Stage::Grouping, 0);
-        Groups::new(tessellate(points.as_ref(), groups, FIT_SAMPLES, rng))
+        Groups::new(tessellate(points.as_ref(), groups, FIT_SAMPLES))
     }
 
     /// Half of the groups that the count would have been given are enough.

@@ -1,11 +1,11 @@
-//! One run of k-means: the seeding, then Lloyd's iteration.
+//! One run of k-means: the seeding, Lloyd's iteration, and Hartigan's.
 
 use faer::{Mat, MatRef};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::Partition;
-use crate::linalg::simd::{dot, squared_distance, vectorised};
+use crate::linalg::simd::{dot, squared_distance, sum, vectorised};
 use crate::linalg::{ClassMeans, arg_max, best_scores, multiply_into, unit_factor};
 
 /// Each centre is the best of this many draws, which makes a poor seeding rare.
@@ -58,6 +58,53 @@ impl<'a> Cloud<'a> {
             let weight = |i: usize| self.weights[i];
             centers =
                 ClassMeans::weighted(self.points.transpose(), &labels, clusters, weight).means;
+        }
+        let inertia = self.costs(&labels, &centers).iter().sum();
+        Partition { labels, centers, inertia }
+    }
+
+    /// Hartigan's rule: moves single points while that lowers the inertia, counting the shift of
+    /// both centres. With few points for each centre it leaves far fewer false optima than Lloyd's.
+    pub(super) fn settle(
+        &self,
+        Partition { mut labels, mut centers, .. }: Partition,
+        limit: usize,
+    ) -> Partition {
+        let (mut totals, mut sizes) = (vec![0.0; centers.ncols()], vec![0; centers.ncols()]);
+        for (&label, weight) in labels.iter().zip(self.weights) {
+            totals[label] += weight;
+            sizes[label] += 1;
+        }
+        let mut products = Mat::zeros(centers.ncols(), labels.len());
+        for _ in 0..limit {
+            // Products with the centres as they stand pick out the few points worth a closer look.
+            multiply_into(products.as_mut(), centers.transpose(), self.points.as_ref());
+            let lengths: Vec<f64> = centers.col_iter().map(|c| c.squared_norm_l2()).collect();
+            let mut settled = true;
+            for (i, label) in labels.iter_mut().enumerate() {
+                let (from, weight, point) = (*label, self.weights[i], self.points.col_as_slice(i));
+                let cost = |c: usize, distance: f64| {
+                    distance * totals[c] / (totals[c] + if c == from { -weight } else { weight })
+                };
+                let guess = |(c, product): (usize, &f64)| {
+                    -cost(c, self.squared_lengths[i] + lengths[c] - 2.0 * product)
+                };
+                let to = arg_max(products.col_as_slice(i).iter().enumerate().map(guess));
+                let exact = |c: usize| cost(c, squared_distance(point, centers.col_as_slice(c)));
+                if to != from && sizes[from] > 1 && exact(to) < (1.0 - 1e-9) * exact(from) {
+                    for (c, sign) in [(from, -1), (to, 1)] {
+                        totals[c] += f64::from(sign) * weight;
+                        sizes[c] += sign;
+                        let step = f64::from(sign) * weight / totals[c];
+                        let center = centers.col_as_slice_mut(c).iter_mut();
+                        center.zip(point).for_each(|(center, x)| *center += step * (x - *center));
+                    }
+                    (*label, settled) = (to, false);
+                }
+            }
+            if settled {
+                break;
+            }
         }
         let inertia = self.costs(&labels, &centers).iter().sum();
         Partition { labels, centers, inertia }
@@ -122,7 +169,6 @@ pub(super) fn nearest(points: MatRef<'_, f64>, centers: MatRef<'_, f64>) -> Vec<
 /// A position, with chances in proportion to the values. Whole blocks are skipped by their sums.
 fn draw(chances: &[f64], rng: &mut ChaCha8Rng) -> usize {
     const BLOCK: usize = 256;
-    let sum = crate::linalg::simd::sum;
     let mut remaining = rng.random::<f64>() * vectorised!(sum(chances));
     let mut passes = |chance: f64| {
         let passed = remaining >= chance;

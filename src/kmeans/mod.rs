@@ -1,7 +1,7 @@
 //! Weighted k-means, seeded by k-means++.
 //!
-//! It looks for the C centres that minimise Σ wᵢ‖xᵢ − nearest centre‖², and keeps the best of
-//! several runs.
+//! It looks for the C centres that minimise Σ wᵢ‖xᵢ − nearest centre‖², by Lloyd's iteration and
+//! then Hartigan's, and keeps the best of several runs.
 //!
 //! ```
 //! use simlearn::kmeans::KMeans;
@@ -18,7 +18,6 @@ mod lloyd;
 
 use faer::{Mat, MatRef};
 use rand::seq::index;
-use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::context::Stage;
@@ -86,7 +85,8 @@ impl KMeans {
         let cloud = Cloud::new(points, weights);
         let attempts = (0..runs).into_par_iter().map(|run| {
             cx.progress(Stage::Assign, run, runs)?;
-            Ok((run, cloud.run(clusters, limit, &mut cx.rng(Stage::Assign, run))))
+            let rough = cloud.run(clusters, limit, &mut cx.rng(Stage::Assign, run));
+            Ok((run, cloud.settle(rough, limit)))
         });
         let best = attempts.try_reduce_with(|a, b| {
             Ok(if (b.1.inertia, b.0) < (a.1.inertia, a.0) { b } else { a })
@@ -128,13 +128,10 @@ impl Partition {
 
 /// Cuts centred points into at most `cells` compact cells, where any good cut will do: one short
 /// run on `per_cell` random points for each cell, then every point goes to its nearest centre.
-pub(crate) fn tessellate(
-    points: MatRef<'_, f64>,
-    cells: usize,
-    per_cell: usize,
-    rng: &mut ChaCha8Rng,
-) -> Vec<usize> {
+/// Since one cut is as good as another, it is the same for every seed.
+pub(crate) fn tessellate(points: MatRef<'_, f64>, cells: usize, per_cell: usize) -> Vec<usize> {
     const ITERATIONS: usize = 5;
+    let rng = &mut Context::default().rng(Stage::Grouping, 0);
     let chosen =
         index::sample(rng, points.nrows(), points.nrows().min(cells * per_cell)).into_vec();
     let sample = Mat::from_fn(points.ncols(), chosen.len(), |j, i| points[(chosen[i], j)]);

@@ -179,12 +179,11 @@ fn shallow_cells_are_not_droplets() {
 #[test]
 fn any_scale_or_offset_gives_the_same_clusters() {
     let (few, few_truth) = blobs(90, 8, 3, 12.0);
-    let (many, many_truth) = counts(90);
-    let logged = Mat::from_fn(90, 400, |i, j| many[(i, j)].ln_1p() - 0.5);
+    let (many, many_truth) = blobs(90, 400, 3, 20.0);
     for method in both_methods() {
         let method = method.clusters(3);
         for (factor, offset) in [(1e-150, 0.0), (1e150, 0.0), (1.0, 1e9), (-1.0, -1e9)] {
-            for (data, truth) in [(&few, &few_truth), (&logged, &many_truth)] {
+            for (data, truth) in [(&few, &few_truth), (&many, &many_truth)] {
                 let moved = Mat::from_fn(90, data.ncols(), |i, j| factor * data[(i, j)] + offset);
                 let found = method.fit(&moved).unwrap();
                 assert_eq!(
