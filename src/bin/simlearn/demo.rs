@@ -29,8 +29,11 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
     let sinks = options.extras.sinks(common)?;
     console.doing("simulating");
-    let cells =
-        Counts::default().samples(options.cells).types(options.types).generate(common.seed)?;
+    // Types of falling size, close enough that a few cells are hard to place.
+    let shares: Vec<f64> =
+        (0..options.types.min(options.cells + 1)).map(|rank| 1.0 / (2 + rank) as f64).collect();
+    let counts = Counts::default().samples(options.cells).shares(shares).separation(0.3);
+    let cells = counts.generate(common.seed)?;
     let (samples, genes) = cells.matrix().as_ref().shape();
     let title = format!("{samples} simulated cells of {} types", options.types);
     console.say("input", format_args!("{title}, with raw counts of {genes} genes"));
