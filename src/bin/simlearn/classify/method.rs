@@ -64,7 +64,9 @@ impl Settings {
     pub(super) fn steps(&self) -> Result<SscLrr, Failure> {
         self.parameters.check(self.method)?;
         let Parameters { folds, lambda, ridge, cost, width, alpha, beta } = &self.parameters;
-        let steps = SscLrr::default().scaling(self.scaling.scaling()).with(*folds, SscLrr::folds);
+        let steps =
+            if self.method == Method::Published { SscLrr::published() } else { SscLrr::default() };
+        let steps = steps.scaling(self.scaling.scaling()).with(*folds, SscLrr::folds);
         let svm = || Svm::default().with(cost.clone(), Svm::costs).with(width.clone(), Svm::widths);
         Ok(match self.method {
             Method::Default => steps.classifier(
@@ -86,9 +88,6 @@ impl Settings {
                     .with(alpha.clone(), SemiPnmf::alphas)
                     .with(beta.clone(), SemiPnmf::betas),
             ),
-            Method::SelfTraining if cost.is_none() && width.is_none() => {
-                steps.classifier(SelfTraining::default())
-            }
             Method::SelfTraining => steps.classifier(SelfTraining::around(svm())),
         })
     }
