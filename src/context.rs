@@ -1,5 +1,8 @@
 //! What every step receives besides its data: the seed, the observer and a place for notices.
 //!
+//! A whole job, such as a fit, has `seed` and `observer` setters and makes its own [`Context`]. You
+//! need one only to call a single step.
+//!
 //! ```
 //! use simlearn::context::{Context, Event, Stage};
 //! use std::ops::ControlFlow;

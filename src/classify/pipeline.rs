@@ -12,7 +12,7 @@ use super::{
     Classification, Classifier, Known, Model, Prediction, RidgeSelfTraining, SubspaceSelfTraining,
     key_genes,
 };
-use crate::context::{Notice, Stage};
+use crate::context::{Notice, Observer, Stage};
 use crate::error::{check_memory, check_shape};
 use crate::matrix::MatrixRef;
 use crate::metrics::Metric;
@@ -100,10 +100,17 @@ impl SscLrr {
         self
     }
 
-    /// Sets the context: the seed, and the observer that sees the progress and can cancel.
+    /// Sets the seed of every random choice. The default is 0.
     #[must_use]
-    pub fn context(mut self, context: Context) -> Self {
-        self.context = context;
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.context = self.context.seed(seed);
+        self
+    }
+
+    /// Sets the observer, which is told of progress and can cancel.
+    #[must_use]
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.context = self.context.observer(observer);
         self
     }
 

@@ -44,7 +44,7 @@ pub(crate) use extension::{Extension, Placement};
 pub use problem::LrrProblem;
 pub use representation::Representation;
 
-use crate::context::{Notice, Stage};
+use crate::context::{Notice, Observer, Stage};
 use crate::convergence::{Convergence, Status};
 use crate::error::{check_enough, check_finite, check_memory, check_positive, check_shape};
 use crate::{Context, Result};
@@ -113,10 +113,10 @@ impl Lrr {
         self
     }
 
-    /// Sets the context, whose observer sees each iteration and can cancel.
+    /// Sets the observer, which is told of progress and can cancel.
     #[must_use]
-    pub fn context(mut self, context: Context) -> Self {
-        self.context = context;
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.context = self.context.observer(observer);
         self
     }
 

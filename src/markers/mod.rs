@@ -33,7 +33,7 @@ use std::f64::consts::LOG2_E;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::context::{Context, Stage};
+use crate::context::{Context, Observer, Stage};
 use crate::error::{check_enough, check_memory, check_parameter, check_shape};
 use crate::matrix::MatrixRef;
 use crate::preprocess::{Scale, Scaling};
@@ -94,10 +94,10 @@ impl MarkerSearch {
         self
     }
 
-    /// Sets the context, whose observer sees the progress and can cancel.
+    /// Sets the observer, which is told of progress and can cancel.
     #[must_use]
-    pub fn context(mut self, context: Context) -> Self {
-        self.context = context;
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.context = self.context.observer(observer);
         self
     }
 
@@ -113,14 +113,23 @@ impl MarkerSearch {
         data: impl Into<MatrixRef<'a>>,
         labels: &[Option<usize>],
     ) -> Result<Markers> {
-        let (data, cx) = (data.into(), self.context.clone());
+        self.find_in(data.into(), labels, &self.context.clone())
+    }
+
+    /// As [`find`](Self::find), as a part of the job that `cx` belongs to.
+    pub(crate) fn find_in(
+        &self,
+        data: MatrixRef<'_>,
+        labels: &[Option<usize>],
+        cx: &Context,
+    ) -> Result<Markers> {
         check_shape("labels, one for each sample", data.nrows(), labels.len())?;
         check_enough("markers to list", self.top, 1)?;
         let sizes = group_sizes(labels)?;
         let numbers = 3.0 * sizes.len() as f64 * data.ncols() as f64;
         check_memory("the marker table", numbers, "compare fewer groups")?;
         cx.begin(Stage::Markers)?;
-        let scaled = self.scaling.fit(data, &cx)?;
+        let scaled = self.scaling.fit(data, cx)?;
         let columns = Columns::new(data, &scaled.scaler, labels);
         let mut genes = Vec::with_capacity(data.ncols());
         for batch in columns.batches(AFFORDABLE_ENTRIES) {

@@ -36,6 +36,7 @@ use std::fmt::Display;
 
 use faer::MatRef;
 
+use crate::context::Observer;
 use crate::error::{check_enough, check_parameter, check_shape};
 use crate::markers::{MarkerSearch, Markers};
 use crate::matrix::MatrixRef;
@@ -154,11 +155,17 @@ impl<'a> Report<'a> {
         self
     }
 
-    /// Sets the context: the seed of the map, and the observer that sees the progress and can
-    /// cancel.
+    /// Sets the seed of the map. The default is 0.
     #[must_use]
-    pub fn context(mut self, context: Context) -> Self {
-        self.context = context;
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.context = self.context.seed(seed);
+        self
+    }
+
+    /// Sets the observer, which is told of progress and can cancel.
+    #[must_use]
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.context = self.context.observer(observer);
         self
     }
 
@@ -182,10 +189,10 @@ impl<'a> Report<'a> {
     }
 
     fn genes(&self, labels: &[Option<usize>], scaling: Scaling) -> Result<Genes<'a>> {
-        let search = MarkerSearch::default().scaling(scaling).context(self.context.clone());
+        let search = MarkerSearch::default().scaling(scaling);
         let markers = match self.markers {
             Some(markers) => Cow::Borrowed(markers),
-            None => Cow::Owned(search.find(self.data, labels)?),
+            None => Cow::Owned(search.find_in(self.data, labels, &self.context.clone())?),
         };
         Ok(Genes { markers, names: self.gene_names })
     }

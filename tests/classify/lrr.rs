@@ -215,11 +215,11 @@ impl LrrSolver for AllNoise {
 fn the_solver_can_be_replaced_or_cancelled() {
     let x = normal(6, 9, 0);
     assert_eq!(Lrr::default().solver(AllNoise).solve(x.as_ref()).unwrap().noise(), x);
-    let cx = Context::default().observer(|event: &Event| match event {
+    let cancel = |event: &Event| match event {
         Event::Iteration { iteration: 2, .. } => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
-    });
-    let cancelled = Lrr::default().lambda(0.3).context(cx).solve(x.as_ref());
+    };
+    let cancelled = Lrr::default().lambda(0.3).observer(cancel).solve(x.as_ref());
     assert!(matches!(cancelled, Err(Error::Cancelled)));
 }
 

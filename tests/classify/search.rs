@@ -65,7 +65,7 @@ fn folds_are_stratified_and_follow_the_seed() {
     let hidden = |seed| {
         let parrot = Parrot::default();
         let method = SscLrr::default().classifier(parrot.clone()).folds(4);
-        method.context(Context::default().seed(seed)).fit(&normal(20, 3, 0), &uneven()).unwrap();
+        method.seed(seed).fit(&normal(20, 3, 0), &uneven()).unwrap();
         let mut folds = Vec::new();
         for known in &parrot.shown.lock().unwrap()[..4] {
             assert_eq!(known.members().iter().map(Vec::len).collect::<Vec<_>>(), [3, 9, 1]);
@@ -103,12 +103,12 @@ fn the_estimate_tells_signal_from_noise() {
 
 #[test]
 fn every_method_can_be_cancelled_in_its_folds() {
-    let cx = Context::default().observer(|event: &Event| match event {
+    let cancel = |event: &Event| match event {
         Event::Progress { stage: Stage::CrossValidation, .. } => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
-    });
+    };
     for method in methods() {
-        let method = method.estimate(true).context(cx.clone());
+        let method = method.estimate(true).observer(cancel);
         let outcome = method.fit(&tumours(20, 30, 2, 3.0), &first(10, 20, 2));
         assert!(matches!(outcome, Err(Error::Cancelled)));
     }

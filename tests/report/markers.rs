@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use approx::assert_abs_diff_eq;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use simlearn::Error;
 use simlearn::context::Event;
 use simlearn::faer::{Mat, mat};
 use simlearn::markers::{MarkerSearch, Markers};
 use simlearn::preprocess::{Scale, Scaling};
 use simlearn::simulate::{Circle, Counts};
-use simlearn::{Context, Error};
 
 use crate::{labels_of, on_threads};
 
@@ -150,6 +150,6 @@ fn bad_input_is_refused() {
     assert!(matches!(search.find(&x, &[Some(0), Some(usize::MAX)]), Err(Error::Parameter { .. })));
     let infinite = mat![[1.0], [f64::INFINITY]];
     assert!(matches!(search.find(&infinite, &labels), Err(Error::Entry { row: 1, .. })));
-    let cancel = Context::default().observer(|_: &Event| ControlFlow::Break(()));
-    assert!(matches!(search.context(cancel).find(&x, &labels), Err(Error::Cancelled)));
+    let cancel = |_: &Event| ControlFlow::Break(());
+    assert!(matches!(search.observer(cancel).find(&x, &labels), Err(Error::Cancelled)));
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use simlearn::Error;
 use simlearn::classify::SscLrr;
 use simlearn::cluster::{Clustering, Mpssc};
 use simlearn::context::{Event, Stage};
@@ -9,7 +10,6 @@ use simlearn::faer::{Mat, mat};
 use simlearn::markers::MarkerSearch;
 use simlearn::report::{Classes, Report};
 use simlearn::simulate::{Counts, Simulated};
-use simlearn::{Context, Error};
 
 use crate::{labels_of, on_threads};
 
@@ -241,9 +241,9 @@ fn parts_that_do_not_fit_are_refused() {
         assert!(result.unwrap_err().to_string().contains(cause), "{cause}");
     }
     assert!(matches!(Classes::new(&few, &[Some(2)]), Err(Error::Parameter { .. })));
-    let cancel = Context::default().observer(|event: &Event| match event {
+    let cancel = |event: &Event| match event {
         Event::Progress { stage: Stage::Layout, .. } => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
-    });
-    assert!(matches!(report.context(cancel).clustering(&found, None), Err(Error::Cancelled)));
+    };
+    assert!(matches!(report.observer(cancel).clustering(&found, None), Err(Error::Cancelled)));
 }

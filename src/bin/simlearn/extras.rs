@@ -107,7 +107,7 @@ impl<'a> Subject<'a> {
         }
         let write = || -> Result<(), Failure> {
             let search = MarkerSearch::default().scaling(self.scaling);
-            let markers = search.context(common.context(console)).find(self.matrix, groups)?;
+            let markers = search.observer(console.clone()).find(self.matrix, groups)?;
             if let Some(output) = &sinks.markers {
                 output.write(|out| write_markers(out, &markers, names, self.genes))?;
             }
@@ -133,7 +133,8 @@ impl<'a> Subject<'a> {
             .markers(markers)
             .setting("method", &self.method)
             .setting("seed", common.seed)
-            .context(common.context(console));
+            .seed(common.seed)
+            .observer(console.clone());
         let mut map = None;
         if let Some(data) = self.file {
             let notes =

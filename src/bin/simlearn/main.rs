@@ -15,7 +15,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use simlearn::Context;
 
 use console::Console;
 use failure::Failure;
@@ -64,12 +63,6 @@ struct Common {
     /// Show no progress and no summary
     #[arg(short, long, global = true)]
     quiet: bool,
-}
-
-impl Common {
-    fn context(&self, console: &Console) -> Context {
-        Context::default().seed(self.seed).observer(console.clone())
-    }
 }
 
 fn main() -> ExitCode {

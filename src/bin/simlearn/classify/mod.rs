@@ -36,7 +36,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
-    let steps = options.settings.steps()?.context(common.context(console));
+    let steps = options.settings.steps()?.seed(common.seed).observer(console.clone());
     let sinks = options.extras.sinks(common)?;
     let loaded = options.input.load(Some(&options.labels), &sinks, console)?;
     loaded.announce(console);
