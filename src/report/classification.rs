@@ -12,7 +12,6 @@ use crate::Result;
 use crate::classify::Classification;
 use crate::linalg::quantile;
 use crate::metrics::ConfusionMatrix;
-use crate::preprocess::Scaling;
 
 /// The bars of the histogram of confidences.
 const BINS: usize = 20;
@@ -41,7 +40,7 @@ impl Report<'_> {
         let all = Classes::new(known.names, found.labels())?;
         let outcome =
             Outcome { found, known: known.labels, classes: Legend::new(all.labels, all.names) };
-        let (classes, scaling) = (&outcome.classes, Scaling::default().scale(found.scale()));
+        let (classes, scaling) = (&outcome.classes, self.scaling_or(Some(found.scale())));
         let genes = self.genes(found.labels(), scaling)?;
         let atlas = self.atlas(None, scaling, classes)?;
 

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::cluster::Clustering;
 use crate::linalg::{arg_max, quantile};
 use crate::metrics::{Normalizer, adjusted_rand_index, normalized_mutual_information};
-use crate::preprocess::{Scale, Scaling};
+use crate::preprocess::{Features, Scale};
 
 const CHART_HEIGHT: f64 = 220.0;
 
@@ -31,8 +31,12 @@ impl Report<'_> {
         let truth =
             truth.map(|truth| Legend::new(truth.labels, truth.names).coloured_like(&clusters));
         let truth = truth.as_ref().filter(|truth| truth.group_count() > 0);
-        let genes = self.genes(found.labels(), Scaling::default())?;
-        let atlas = self.atlas(found.features(), Scaling::default(), &clusters)?;
+        // A fit of an embedding says nothing of the data's scale.
+        let projector = found.features().and_then(Features::projector);
+        let read_data = projector.is_some_and(|p| p.scaler().gene_count() == self.data.ncols());
+        let scaling = self.scaling_or(found.scale().filter(|_| read_data));
+        let genes = self.genes(found.labels(), scaling)?;
+        let atlas = self.atlas(found.features(), scaling, &clusters)?;
 
         let similarity = similarity(found, &clusters);
         let cards = html! {

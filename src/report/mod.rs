@@ -40,7 +40,7 @@ use crate::context::Observer;
 use crate::error::{check_enough, check_parameter, check_shape};
 use crate::markers::{MarkerSearch, Markers};
 use crate::matrix::MatrixRef;
-use crate::preprocess::{Features, Preprocessor, PrincipalComponents, Scaling};
+use crate::preprocess::{Features, Preprocessor, PrincipalComponents, Scale, Scaling};
 use crate::{Context, Result};
 use atlas::Atlas;
 use genes::Genes;
@@ -78,6 +78,7 @@ pub struct Report<'a> {
     sample_names: Option<&'a [String]>,
     map: Option<Coordinates<'a>>,
     markers: Option<&'a Markers>,
+    scaling: Option<Scaling>,
     settings: Vec<Fact>,
     notices: Vec<String>,
     context: Context,
@@ -99,6 +100,7 @@ impl<'a> Report<'a> {
             sample_names: None,
             map: None,
             markers: None,
+            scaling: None,
             settings: Vec::new(),
             notices: Vec::new(),
             context: Context::default(),
@@ -138,6 +140,14 @@ impl<'a> Report<'a> {
     #[must_use]
     pub fn markers(mut self, markers: &'a Markers) -> Self {
         self.markers = Some(markers);
+        self
+    }
+
+    /// Sets how the data reach log scale, for the markers and the map that the report finds itself.
+    /// By default they are taken to be on the scale that the fit took them to be on.
+    #[must_use]
+    pub fn scaling(mut self, scaling: Scaling) -> Self {
+        self.scaling = Some(scaling);
         self
     }
 
@@ -186,6 +196,12 @@ impl<'a> Report<'a> {
         self.map
             .iter()
             .try_for_each(|map| check_enough("columns in the map", map.values.ncols(), 2))
+    }
+
+    /// The caller's scaling, or else the scale of the fit, if that read these data.
+    fn scaling_or(&self, fitted: Option<Scale>) -> Scaling {
+        let like_fit = fitted.map(|scale| Scaling::default().scale(scale));
+        self.scaling.or(like_fit).unwrap_or_default()
     }
 
     fn genes(&self, labels: &[Option<usize>], scaling: Scaling) -> Result<Genes<'a>> {

@@ -8,6 +8,7 @@ use simlearn::cluster::{Clustering, Mpssc};
 use simlearn::context::{Event, Stage};
 use simlearn::faer::{Mat, mat};
 use simlearn::markers::MarkerSearch;
+use simlearn::preprocess::{PrincipalComponents, Scale, Scaling};
 use simlearn::report::{Classes, Report};
 use simlearn::simulate::{Counts, Simulated};
 
@@ -246,4 +247,14 @@ fn parts_that_do_not_fit_are_refused() {
         _ => ControlFlow::Continue(()),
     };
     assert!(matches!(report.observer(cancel).clustering(&found, None), Err(Error::Cancelled)));
+}
+
+#[test]
+fn the_page_takes_the_scale_of_the_fit_unless_given_one() {
+    let (cells, as_is) = (cells(), Scaling::default().scale(Scale::Transformed));
+    let method = Mpssc::default().preprocess(PrincipalComponents::default().scaling(as_is));
+    let (found, report) = (method.fit(cells.matrix()).unwrap(), Report::new(cells.matrix()));
+    assert!(report.clustering(&found, None).unwrap().contains("<dd>already transformed</dd>"));
+    let page = report.scaling(Scaling::default()).clustering(&found, None).unwrap();
+    assert!(page.contains("<dd>counts</dd>"));
 }

@@ -131,6 +131,7 @@ impl<'a> Subject<'a> {
             .title(&self.title)
             .gene_names(self.genes)
             .markers(markers)
+            .scaling(self.scaling)
             .setting("method", &self.method)
             .setting("seed", common.seed)
             .seed(common.seed)
