@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::table::Table;
 use crate::Result;
+use crate::error::check_shape;
 
 /// The share of samples that belong to the largest true class of their cluster.
 pub fn purity<A: Ord, B: Ord>(truth: &[A], found: &[B]) -> Result<f64> {
@@ -70,4 +71,40 @@ pub fn normalized_mutual_information<A: Ord, B: Ord>(
         Normalizer::Geometric => (first * second).sqrt(),
     };
     Ok((table.mean_over_excess(f64::ln) / entropy).clamp(0.0, 1.0))
+}
+
+/// The three scores of a clustering, where the true class of some samples may be unknown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// The [`adjusted_rand_index`].
+    pub adjusted_rand_index: f64,
+    /// The [`normalized_mutual_information`], with [`Normalizer::Geometric`].
+    pub normalized_mutual_information: f64,
+    /// The [`purity`].
+    pub purity: f64,
+}
+
+impl Agreement {
+    /// Scores the samples that have a true class, if any has. Those of them that were left
+    /// unassigned count as one more cluster.
+    ///
+    /// # Errors
+    ///
+    /// If the two lists differ in length.
+    pub fn of<A: Ord, B: Ord>(truth: &[Option<A>], found: &[B]) -> Result<Option<Self>> {
+        check_shape("found labels, one for each true label", truth.len(), found.len())?;
+        let pairs = truth.iter().zip(found);
+        let (truth, found): (Vec<&A>, Vec<&B>) =
+            pairs.filter_map(|(truth, found)| Some((truth.as_ref()?, found))).unzip();
+        if truth.is_empty() {
+            return Ok(None);
+        }
+        let information = normalized_mutual_information(&truth, &found, Normalizer::Geometric)?;
+        Ok(Some(Self {
+            adjusted_rand_index: adjusted_rand_index(&truth, &found)?,
+            normalized_mutual_information: information,
+            purity: purity(&truth, &found)?,
+        }))
+    }
 }

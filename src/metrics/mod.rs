@@ -13,7 +13,8 @@
 //! | [`generalized_correlation`] | √(χ² / n(K − 1)), for K classes |
 //!
 //! The first three score clusters, and ignore what the groups are called. The others score classes.
-//! All refuse labelings that are empty or differ in length.
+//! All refuse labellings that are empty or differ in length. [`Agreement`] gives the first three
+//! where only some samples have a true class.
 //!
 //! ```
 //! use simlearn::metrics::{accuracy, adjusted_rand_index};
@@ -32,4 +33,6 @@ pub use classes::{
     Accuracy, BalancedAccuracy, ConfusionMatrix, GeneralizedCorrelation, Metric, accuracy,
     balanced_accuracy, generalized_correlation,
 };
-pub use clusters::{Normalizer, adjusted_rand_index, normalized_mutual_information, purity};
+pub use clusters::{
+    Agreement, Normalizer, adjusted_rand_index, normalized_mutual_information, purity,
+};

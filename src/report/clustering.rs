@@ -12,7 +12,7 @@ use super::{Classes, Report, text};
 use crate::Result;
 use crate::cluster::Clustering;
 use crate::linalg::{arg_max, quantile};
-use crate::metrics::{Normalizer, adjusted_rand_index, normalized_mutual_information};
+use crate::metrics::Agreement;
 use crate::preprocess::{Features, Scale};
 
 const CHART_HEIGHT: f64 = 220.0;
@@ -56,7 +56,9 @@ impl Report<'_> {
         headlines.push(Fact::new("clusters", text::count(found.cluster_count())));
         headlines.extend(Fact::unassigned(found.labels()));
         if let Some(truth) = truth {
-            headlines.extend(scores(found.labels(), truth.labels())?);
+            headlines.extend(
+                Agreement::of(truth.labels(), found.labels())?.into_iter().flat_map(scores),
+            );
         }
         let mut notices = self.notices.clone();
         notices.extend(found.notices().iter().map(ToString::to_string));
@@ -105,16 +107,11 @@ fn main_class(cluster: &Key, truth: &Legend) -> Markup {
     html! { (truth.keys()[main].tag()) " " span.weak { (text::percent(share)) } }
 }
 
-/// Over the samples that have a true class. Those left unassigned count as one more cluster.
-fn scores(found: &[Option<usize>], truth: &[Option<usize>]) -> Result<[Fact; 2]> {
-    let (truth, found): (Vec<usize>, Vec<Option<usize>>) =
-        truth.iter().zip(found).filter_map(|(&truth, &found)| Some((truth?, found))).unzip();
-    let rand = adjusted_rand_index(&truth, &found)?;
-    let information = normalized_mutual_information(&truth, &found, Normalizer::Geometric)?;
-    Ok([
-        Fact::new("adjusted Rand index", format!("{rand:.3}")),
-        Fact::new("NMI (geometric)", format!("{information:.3}")),
-    ])
+fn scores(agreement: Agreement) -> [Fact; 2] {
+    [
+        Fact::new("adjusted Rand index", format!("{:.3}", agreement.adjusted_rand_index)),
+        Fact::new("NMI (geometric)", format!("{:.3}", agreement.normalized_mutual_information)),
+    ]
 }
 
 /// The true classes are in the order of their main clusters, so that agreement is a diagonal.

@@ -85,3 +85,14 @@ proptest! {
         assert_abs_diff_eq!(generalized_correlation(&truth, &truth)?, 1.0, epsilon = 1e-12);
     }
 }
+
+#[test]
+fn agreement_skips_unknown_classes_and_counts_the_unassigned() {
+    let truth = [Some("a"), Some("a"), None, Some("b"), Some("b")];
+    let found = [Some(0), Some(0), Some(0), None, None];
+    let scores = Agreement::of(&truth, &found).unwrap().unwrap();
+    assert_eq!((scores.adjusted_rand_index, scores.purity), (1.0, 1.0));
+    assert!((scores.normalized_mutual_information - 1.0).abs() < 1e-12);
+    assert_eq!(Agreement::of(&[None::<usize>; 5], &found).unwrap(), None);
+    assert!(Agreement::of(&truth, &found[1..]).is_err());
+}

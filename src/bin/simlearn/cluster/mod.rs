@@ -5,7 +5,7 @@ mod method;
 use clap::Args;
 use simlearn::cluster::Clustering;
 use simlearn::io::write_clusters;
-use simlearn::metrics::{Normalizer, adjusted_rand_index, normalized_mutual_information, purity};
+use simlearn::metrics::Agreement;
 
 use crate::Common;
 use crate::console::{Console, line, preview};
@@ -72,15 +72,13 @@ pub(crate) fn announce(found: &Clustering, console: &Console) {
     console.say("clusters", format_args!("{count} (sizes {sizes})"));
 }
 
-/// Over the samples that have a true class. Those left unassigned count as one more cluster.
 pub(crate) fn scores(truth: &[Option<usize>], found: &[Option<usize>]) -> Result<String, Failure> {
-    let (truth, found): (Vec<usize>, Vec<Option<usize>>) =
-        truth.iter().zip(found).filter_map(|(&truth, &found)| Some((truth?, found))).unzip();
-    if truth.is_empty() {
-        return Ok(line("scores", "none, since no sample has a true class"));
-    }
-    let rand = adjusted_rand_index(&truth, &found)?;
-    let information = normalized_mutual_information(&truth, &found, Normalizer::Geometric)?;
-    let purity = purity(&truth, &found)?;
-    Ok(line("scores", format_args!("ARI {rand:.3}, NMI {information:.3}, purity {purity:.3}")))
+    let text = match Agreement::of(truth, found)? {
+        None => "none, since no sample has a true class".to_owned(),
+        Some(scores) => format!(
+            "ARI {:.3}, NMI {:.3}, purity {:.3}",
+            scores.adjusted_rand_index, scores.normalized_mutual_information, scores.purity
+        ),
+    };
+    Ok(line("scores", text))
 }
