@@ -22,6 +22,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::{Error, Result};
 
 /// A long part of a job.
+// A stage's position numbers its random streams, so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
@@ -259,8 +260,13 @@ impl Context {
     /// Random numbers that depend on the seed, the stage and `part` alone, so that parallel parts
     /// draw the same numbers in whatever order they run.
     pub(crate) fn rng(&self, stage: Stage, part: usize) -> ChaCha8Rng {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream((stage as u64) << 48 | part as u64);
-        rng
+        random_stream(self.seed, (stage as u64) << 48 | part as u64)
     }
+}
+
+/// One of a seed's independent streams of random numbers.
+pub(crate) fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
 }

@@ -8,7 +8,7 @@
 //! ```
 
 use crate::context::{Context, Event, Stage};
-use crate::error::{check_non_negative, check_parameter};
+use crate::error::{check_at_least, check_non_negative};
 use crate::{Error, Result};
 
 /// Why a solver stopped.
@@ -89,8 +89,7 @@ impl<'a> Monitor<'a> {
     /// Checks the limits and begins the stage.
     pub(crate) fn begin(stage: Stage, limits: Limits, cx: &'a Context) -> Result<Self> {
         check_non_negative("the tolerance", limits.tolerance)?;
-        let most = limits.max_iterations;
-        check_parameter("the iteration limit", most as f64, most > 0, "at least 1")?;
+        check_at_least("the iteration limit", limits.max_iterations, 1)?;
         cx.begin(stage)?;
         let latest = Convergence::new(Status::IterationLimit, 0, f64::INFINITY, f64::NEG_INFINITY);
         Ok(Self { stage, limits, cx, latest })

@@ -119,6 +119,10 @@ pub(crate) fn check_non_negative(name: &'static str, value: f64) -> Result<()> {
     check_parameter(name, value, holds, "finite and at least 0")
 }
 
+pub(crate) fn check_at_least(name: &'static str, value: usize, least: usize) -> Result<()> {
+    check_parameter(name, value as f64, value >= least, format_args!("at least {least}"))
+}
+
 pub(crate) fn check_count(name: &'static str, value: usize, most: usize) -> Result<()> {
     let holds = (1..=most).contains(&value);
     check_parameter(name, value as f64, holds, format_args!("from 1 to {most}"))

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use super::Known;
 use crate::linalg::columns_mut;
-use crate::linalg::simd::add_scaled;
 use crate::matrix::{MatrixRef, Row};
 use crate::preprocess::Scaler;
 
@@ -52,10 +51,7 @@ pub(super) fn rank(
     gene: impl Fn(usize) -> usize + Sync,
 ) -> Vec<Vec<KeyGene>> {
     let sizes: Vec<f64> = labels.members().iter().map(|members| members.len() as f64).collect();
-    let (all, mut overall) = (sizes.iter().sum::<f64>(), vec![0.0; means.nrows()]);
-    for (class, size) in sizes.iter().enumerate() {
-        add_scaled(&mut overall, size / all, means.col_as_slice(class));
-    }
+    let (all, overall) = (sizes.iter().sum::<f64>(), labels.overall_mean(means));
     let of_class = |class: usize| {
         let key = |(j, (mean, overall)): (usize, (&f64, &f64))| KeyGene {
             gene: gene(j),

@@ -88,6 +88,15 @@ impl Known {
         });
         means
     }
+
+    /// The mean of all labelled samples, from the [`means`](Self::means) of their classes.
+    pub(super) fn overall_mean(&self, means: &Mat<f64>) -> Vec<f64> {
+        let (count, mut overall) = (self.iter().count() as f64, vec![0.0; means.nrows()]);
+        for (class, members) in self.members.iter().enumerate() {
+            add_scaled(&mut overall, members.len() as f64 / count, means.col_as_slice(class));
+        }
+        overall
+    }
 }
 
 /// The class numbers in use, in order.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::confidence::Choice;
 use super::{Candidate, Known, Parameter};
 use crate::context::Stage;
-use crate::error::{check_enough, check_parameter};
+use crate::error::{check_at_least, check_enough};
 use crate::metrics::{Accuracy, ConfusionMatrix, Metric};
 use crate::{Context, Result};
 
@@ -48,7 +48,7 @@ pub(super) struct Selection {
 
 impl CrossValidation {
     pub(super) fn check(&self) -> Result<()> {
-        check_parameter("the number of folds", self.folds as f64, self.folds >= 2, "at least 2")
+        check_at_least("the number of folds", self.folds, 2)
     }
 
     /// Takes the first candidate where there is no other, or no label can be spared.

@@ -5,7 +5,7 @@ use faer::{Mat, MatRef};
 use crate::Result;
 use crate::convergence::{Convergence, Monitor};
 use crate::error::{
-    check_count, check_finite, check_non_negative, check_parameter, check_shape, check_symmetric,
+    check_at_least, check_count, check_finite, check_non_negative, check_shape, check_symmetric,
 };
 use crate::linalg::{self, inner};
 use crate::projection::check_size;
@@ -73,7 +73,7 @@ impl FusionProblem {
         check_non_negative("the fusion penalty μ", strength)?;
         check_shape("group sizes, one for each row", m, sizes.len())?;
         for &size in sizes {
-            check_parameter("a group's size", size as f64, size > 0, "at least 1")?;
+            check_at_least("a group's size", size, 1)?;
         }
         let root_sizes = sizes.iter().map(|&size| (size as f64).sqrt()).collect();
         let target = linalg::symmetric_part(target);

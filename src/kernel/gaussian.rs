@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::gaussian_set::GaussianSet;
 use super::{KernelBuilder, KernelSet};
 use crate::context::Stage;
-use crate::error::{check_enough, check_finite, check_memory, check_parameter};
+use crate::error::{check_at_least, check_enough, check_finite, check_memory, check_parameter};
 use crate::{Context, Result, linalg, projection};
 
 /// The samples whose median serves as the origin.
@@ -70,7 +70,7 @@ impl GaussianKernels {
         check_enough("neighbourhood sizes", self.neighbors.len(), 1)?;
         check_enough("kernel widths", self.widths.len(), 1)?;
         for &k in &self.neighbors {
-            check_parameter("a neighbourhood size", k as f64, k >= 2, "at least 2")?;
+            check_at_least("a neighbourhood size", k, 2)?;
         }
         for &width in &self.widths {
             let holds = (1e-6..=1e6).contains(&width);

@@ -37,7 +37,7 @@ pub use weighting::{EntropyWeights, EqualWeights, Weighting};
 
 use crate::context::{Event, Stage};
 use crate::convergence::Status;
-use crate::error::{check_enough, check_parameter, check_shape};
+use crate::error::{check_at_least, check_enough, check_shape};
 use crate::hull_admm::{HullProblem, HullSolver};
 use crate::kernel::KernelSet;
 use crate::linalg::simd::dot;
@@ -66,7 +66,7 @@ pub fn learn(
     cx: &Context,
 ) -> Result<Learned> {
     check_enough("kernels", kernels.count(), 1)?;
-    check_parameter("the round limit", max_rounds as f64, max_rounds > 0, "at least 1")?;
+    check_at_least("the round limit", max_rounds, 1)?;
     let stage = Stage::KernelFusion;
     cx.begin(stage)?;
     let (clusters, rho) = (penalties.clusters(), penalties.entropy());

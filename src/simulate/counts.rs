@@ -6,8 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use super::{Simulated, random_stream};
+use super::Simulated;
 use crate::Result;
+use crate::context::random_stream;
 use crate::error::{check_count, check_enough, check_memory, check_parameter, check_positive};
 use crate::linalg::pieces;
 use crate::linalg::simd::vectorised;
@@ -122,7 +123,7 @@ impl Counts {
         for (wave, labels) in labels.chunks(WAVE * PIECE).enumerate() {
             let blocks: Vec<Block> = (pieces(labels.len(), PIECE).enumerate())
                 .map(|(piece, part)| {
-                    let mut rng = random_stream(seed, 1 + wave * WAVE + piece);
+                    let mut rng = random_stream(seed, (1 + wave * WAVE + piece) as u64);
                     self.draw(labels[part].iter().map(|&label| &profiles[label][..]), &mut rng)
                 })
                 .collect();

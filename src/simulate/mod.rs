@@ -17,9 +17,6 @@
 mod counts;
 mod published;
 
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-
 use crate::matrix::Matrix;
 
 pub use counts::Counts;
@@ -42,11 +39,4 @@ impl Simulated {
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
-}
-
-/// One of a seed's independent streams of random numbers.
-fn random_stream(seed: u64, stream: usize) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(stream as u64);
-    rng
 }

@@ -7,8 +7,9 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Simulated, random_stream};
+use super::Simulated;
 use crate::Result;
+use crate::context::random_stream;
 use crate::error::{check_count, check_enough, check_memory, check_non_negative, check_parameter};
 use crate::linalg::{eigen, gram, product};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Svm;
 use crate::classify::confidence::surest;
 use crate::classify::{Candidate, Classifier, Features, Known, Learned};
-use crate::error::check_parameter;
+use crate::error::check_at_least;
 use crate::{Context, Result};
 
 /// Self-training around any classifier, by default an [`Svm`].
@@ -45,7 +45,7 @@ impl Classifier for SelfTraining {
 
     fn candidates(&self, features: &Features, cx: &Context) -> Result<Vec<Candidate>> {
         let rounds = self.rounds;
-        check_parameter("the number of rounds", rounds as f64, rounds >= 1, "at least 1")?;
+        check_at_least("the number of rounds", rounds, 1)?;
         let wrap = |inner: Candidate| {
             let parameters = inner.parameters().to_vec();
             Candidate::new(parameters, move |known, cx| self_train(&inner, rounds, known, cx))

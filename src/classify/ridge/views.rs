@@ -113,18 +113,10 @@ impl GeneView {
         for (i, class) in labels.iter() {
             add_squares(&mut within, share, samples.col_as_slice(i), means.col_as_slice(class));
         }
-        let (mut center, mut between) = (vec![0.0; within.len()], vec![0.0; within.len()]);
-        let sizes = || labels.members().iter().map(|members| members.len() as f64).enumerate();
-        for (class, size) in sizes() {
-            simd::add_scaled(&mut center, size / count as f64, means.col_as_slice(class));
-        }
-        for (class, size) in sizes() {
-            add_squares(
-                &mut between,
-                size / (classes - 1) as f64,
-                means.col_as_slice(class),
-                &center,
-            );
+        let (center, mut between) = (labels.overall_mean(&means), vec![0.0; within.len()]);
+        for (class, members) in labels.members().iter().enumerate() {
+            let share = members.len() as f64 / (classes - 1) as f64;
+            add_squares(&mut between, share, means.col_as_slice(class), &center);
         }
 
         let floor = quantile(&mut within.clone(), 0.5)
