@@ -49,7 +49,7 @@ pub trait Distance: Debug + Send + Sync {
 }
 
 /// The length of the difference.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Euclidean;
 
 impl Distance for Euclidean {
@@ -110,7 +110,7 @@ impl Distance for Minkowski {
 }
 
 /// One minus the cosine of the angle.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cosine;
 
 impl Distance for Cosine {
@@ -120,7 +120,7 @@ impl Distance for Cosine {
 }
 
 /// One minus Pearson's correlation.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pearson;
 
 impl Distance for Pearson {
@@ -133,7 +133,7 @@ impl Distance for Pearson {
 ///
 /// r(a, b) is Σ rank(aᵢ)·bᵢ, rescaled so that b in rising order against the ranks 1, 2, … gives 1
 /// and in falling order −1. Equal values share their mean rank.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RankMagnitude;
 
 impl Distance for RankMagnitude {

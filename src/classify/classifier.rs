@@ -62,6 +62,7 @@ pub(super) fn admit_dense(method: &'static str, matrices: usize, samples: usize)
 
 /// One value that a grid search tries.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Parameter {
     /// What it is called, such as `"λ"`.
     pub name: &'static str,
@@ -148,7 +149,7 @@ impl fmt::Debug for Rule {
 }
 
 /// What a [`Candidate`] made of some labels.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Learned {
     pub(super) scores: Mat<f64>,
     pub(super) rule: Rule,

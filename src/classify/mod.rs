@@ -52,7 +52,7 @@ pub use classifier::{Candidate, Classifier, Learned, Parameter};
 pub use features::Features;
 pub use key_genes::KeyGene;
 pub use known::Known;
-pub use model::{Model, Prediction};
+pub use model::{ClassModel, Predictions};
 pub use pipeline::SscLrr;
 pub use result::Classification;
 pub use ridge::RidgeSelfTraining;

@@ -12,12 +12,12 @@ use crate::matrix::MatrixRef;
 
 /// A class and a confidence for each sample.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Prediction {
+pub struct Predictions {
     labels: Vec<Option<usize>>,
     confidences: Vec<f64>,
 }
 
-impl Prediction {
+impl Predictions {
     /// Each sample's class, or `None` if it is empty, far from every class, or equally like two.
     pub fn labels(&self) -> &[Option<usize>] {
         &self.labels
@@ -39,7 +39,7 @@ impl Prediction {
 
 /// A fitted classifier with its preprocessing.
 #[derive(Clone, Debug)]
-pub struct Model {
+pub struct ClassModel {
     pub(super) reader: Reader,
     pub(super) reach: Reach,
     pub(super) normalizer: Normalizer,
@@ -48,28 +48,28 @@ pub struct Model {
     pub(super) classes: Vec<usize>,
 }
 
-impl Model {
+impl ClassModel {
     /// Labels samples that have the fitted data's genes, in the same order and on the same scale.
     /// Each is labelled on its own, whatever the others are.
     ///
     /// # Errors
     ///
     /// If the number of genes differs, or a value is infinite or a negative count.
-    pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Prediction> {
+    pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Predictions> {
         let data = data.into();
-        let mut prediction = Prediction::unassigned(data.nrows());
+        let mut predictions = Predictions::unassigned(data.nrows());
         self.reader.read_new(data, self.normalizer.center(), |mut batch| {
             batch.retain(&self.reach.covers(&batch.columns)?);
             let scores = (self.rule.0)(self.normalizer.apply(batch.columns).values())?;
             check_scores(&scores, batch.samples.len(), self.classes.len())?;
-            self.decide(scores.as_ref(), &batch.samples, &mut prediction);
+            self.decide(scores.as_ref(), &batch.samples, &mut predictions);
             Ok(())
         })?;
-        Ok(prediction)
+        Ok(predictions)
     }
 
     /// Enters the classes of `samples`, which have a row of scores each.
-    pub(super) fn decide(&self, scores: MatRef<'_, f64>, samples: &[usize], out: &mut Prediction) {
+    pub(super) fn decide(&self, scores: MatRef<'_, f64>, samples: &[usize], out: &mut Predictions) {
         for (scores, &sample) in scores.row_iter().zip(samples) {
             if let Some(Choice { class, .. }) = Choice::of(scores) {
                 out.assign(sample, self.classes[class], self.sharpness.confidence(scores, class));

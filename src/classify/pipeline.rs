@@ -9,8 +9,8 @@ use super::reach::Reach;
 use super::reader::{MOST_SAMPLES_ON_GENES, Reader};
 use super::search::CrossValidation;
 use super::{
-    Classification, Classifier, Known, Model, Prediction, RidgeSelfTraining, SubspaceSelfTraining,
-    key_genes,
+    ClassModel, Classification, Classifier, Known, Predictions, RidgeSelfTraining,
+    SubspaceSelfTraining, key_genes,
 };
 use crate::context::{Notice, Observer, Stage};
 use crate::error::{check_memory, check_shape};
@@ -166,14 +166,15 @@ impl SscLrr {
                 key_genes::rank(&means, &found, |gene| gene)
             }
         };
-        let model = Model { reader, reach, normalizer, rule: learned.rule, sharpness, classes };
-        let mut prediction = Prediction::unassigned(given.len());
-        model.decide(learned.scores.as_ref(), &batch.samples, &mut prediction);
+        let model =
+            ClassModel { reader, reach, normalizer, rule: learned.rule, sharpness, classes };
+        let mut predictions = Predictions::unassigned(given.len());
+        model.decide(learned.scores.as_ref(), &batch.samples, &mut predictions);
         for (sample, label) in given.iter().enumerate() {
-            label.iter().for_each(|&class| prediction.assign(sample, class, 1.0));
+            label.iter().for_each(|&class| predictions.assign(sample, class, 1.0));
         }
         Ok(Classification {
-            prediction,
+            predictions,
             model,
             key_genes,
             parameters: chosen.parameters().to_vec(),

@@ -1,6 +1,6 @@
 //! What a classification found, and how.
 
-use super::{KeyGene, Model, Parameter, Prediction, Trial};
+use super::{ClassModel, KeyGene, Parameter, Predictions, Trial};
 use crate::context::Notice;
 use crate::convergence::Convergence;
 use crate::metrics::ConfusionMatrix;
@@ -9,8 +9,8 @@ use crate::preprocess::Scale;
 /// The result of [`SscLrr::fit`](super::SscLrr::fit). Classes keep the caller's numbers.
 #[derive(Clone, Debug)]
 pub struct Classification {
-    pub(super) prediction: Prediction,
-    pub(super) model: Model,
+    pub(super) predictions: Predictions,
+    pub(super) model: ClassModel,
     pub(super) key_genes: Vec<Vec<KeyGene>>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) trials: Vec<Trial>,
@@ -23,12 +23,12 @@ impl Classification {
     /// Each sample's class. A known sample keeps its label. Another has `None` if it is empty, far
     /// from every class, or equally like two.
     pub fn labels(&self) -> &[Option<usize>] {
-        self.prediction.labels()
+        self.predictions.labels()
     }
 
     /// The estimated chance that each label is right: 1 for a known sample, 0 for an unassigned one.
     pub fn confidences(&self) -> &[f64] {
-        self.prediction.confidences()
+        self.predictions.confidences()
     }
 
     /// The classes that were learned, in order.
@@ -42,7 +42,7 @@ impl Classification {
     }
 
     /// The model that labels new samples.
-    pub fn model(&self) -> &Model {
+    pub fn model(&self) -> &ClassModel {
         &self.model
     }
 

@@ -16,13 +16,12 @@ pub use dense::DenseKernels;
 pub use gaussian::GaussianKernels;
 pub use local::NeighborKernels;
 pub use neighbor_penalty::neighbor_penalty;
-pub(crate) use sinkhorn::sinkhorn;
 pub use sparse::SparseKernels;
 
-use crate::Result;
-use crate::context::Context;
+use crate::error::check_shape;
 use crate::matrix::Groups;
-use crate::{error::check_shape, linalg};
+use crate::{Context, Result, linalg};
+use sinkhorn::sinkhorn;
 
 /// Builds kernels from features, with samples as rows.
 pub trait KernelBuilder: Debug + Send + Sync {

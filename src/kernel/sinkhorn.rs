@@ -15,7 +15,7 @@ const RANGE: std::ops::RangeInclusive<f64> = 1e-150..=1e150;
 ///
 /// `scale` holds a positive first guess, and `multiply(u, out)` writes Ku into a zeroed `out`. An
 /// empty row keeps its guess. If the sums do not settle, u stays finite and a notice says so.
-pub(crate) fn sinkhorn(
+pub(super) fn sinkhorn(
     scale: &mut [f64],
     tolerance: f64,
     mut multiply: impl FnMut(&[f64], &mut [f64]),

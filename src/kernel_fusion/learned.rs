@@ -20,11 +20,7 @@ pub struct Learned {
 impl Learned {
     /// Takes the last round's weights and solution, C, each round's objective, and why the
     /// rounds stopped.
-    ///
-    /// # Errors
-    ///
-    /// If `clusters` is not from 1 to the size of the solution.
-    pub fn new(
+    pub(super) fn new(
         weights: Vec<f64>,
         solution: HullSolution,
         clusters: usize,

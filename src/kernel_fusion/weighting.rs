@@ -16,7 +16,7 @@ pub trait Weighting: Debug + Send + Sync {
 }
 
 /// w = softmax(⟨Gₗ, P⟩/ρ), which minimises the objective over w.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EntropyWeights;
 
 impl Weighting for EntropyWeights {
@@ -33,7 +33,7 @@ impl Weighting for EntropyWeights {
 }
 
 /// The same weight for every kernel (PSSC).
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EqualWeights;
 
 impl Weighting for EqualWeights {

@@ -83,15 +83,15 @@ pub trait Metric: Debug + Send + Sync {
 }
 
 /// [`accuracy`] as a [`Metric`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Accuracy;
 
 /// [`balanced_accuracy`] as a [`Metric`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BalancedAccuracy;
 
 /// [`generalized_correlation`] as a [`Metric`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GeneralizedCorrelation;
 
 impl Metric for Accuracy {

@@ -33,7 +33,7 @@ pub trait Projection: Debug + Send + Sync {
 }
 
 /// Projects to full precision, as [`fantope`] does.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExactProjection;
 
 impl Projection for ExactProjection {
