@@ -34,9 +34,10 @@ impl DenseKernels {
     ///
     /// # Errors
     ///
-    /// Unless there is at least one, and all are finite, symmetric and of one size.
+    /// Unless there is at least one, and all are finite, symmetric and of one size above 0.
     pub fn new(kernels: Vec<Mat<f64>>) -> Result<Self> {
         check_enough("kernels", kernels.len(), 1)?;
+        check_enough("rows in a kernel", kernels[0].nrows(), 1)?;
         for kernel in &kernels {
             check_shape("rows of each kernel", kernels[0].nrows(), kernel.nrows())?;
             check_symmetric("a kernel", kernel.as_ref())?;

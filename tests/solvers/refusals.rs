@@ -124,6 +124,7 @@ fn kernels() {
     refused(kernels.restrict(&Groups::singletons(5)), "expected 6, found 5");
 
     refused(DenseKernels::new(vec![]), "too few kernels");
+    refused(DenseKernels::new(vec![Mat::new()]), "too few rows in a kernel");
     refused(DenseKernels::new(vec![spoilt(1.0), Mat::zeros(3, 3)]), "expected 4, found 3");
     refused(DenseKernels::from_affinities(&[spoilt(2.0).as_ref()], &cx()), "symmetric");
     refused(DenseKernels::from_affinities(&[(-spoilt(1.0)).as_ref()], &cx()), "at least 0");

@@ -21,7 +21,7 @@ pub(crate) struct Options {
     cells: usize,
     /// The number of cell types among them, which the method is not told
     #[arg(long, value_name = "N", default_value_t = 8)]
-    types: usize,
+    types: u16,
     #[command(flatten)]
     extras: Extras,
 }
@@ -30,8 +30,7 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     let sinks = options.extras.sinks(common)?;
     console.doing("simulating");
     // Types of falling size, close enough that a few cells are hard to place.
-    let shares: Vec<f64> =
-        (0..options.types.min(options.cells + 1)).map(|rank| 1.0 / (2 + rank) as f64).collect();
+    let shares: Vec<f64> = (0..options.types).map(|rank| 1.0 / (2.0 + f64::from(rank))).collect();
     let counts = Counts::default().samples(options.cells).shares(shares).separation(0.3);
     let cells = counts.generate(common.seed)?;
     let (samples, genes) = cells.matrix().as_ref().shape();
