@@ -42,9 +42,9 @@ pub enum Stage {
     HullAdmm,
     /// The fusion-penalty ADMM (MPSSC's Step 3).
     FusionAdmm,
-    /// k-means on the embedding.
+    /// From the embedding to clusters.
     Assign,
-    /// Reassigning samples and merging clusters.
+    /// Reassigning samples, and merging or splitting clusters.
     Polish,
     /// The low-rank representation.
     Lrr,

@@ -93,7 +93,8 @@ impl SscLrr {
     }
 
     /// Asks for a cross-validated [estimate](Classification::estimate) of accuracy, which repeats
-    /// the search and the training once for each fold.
+    /// the search and the training once for each fold. With f folds that is f more trainings for a
+    /// classifier with one setting, such as the default, and about f² for each of several settings.
     #[must_use]
     pub fn estimate(mut self, wanted: bool) -> Self {
         self.estimate = wanted;

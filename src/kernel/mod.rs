@@ -1,4 +1,39 @@
 //! Sets of kernels: several measures of how alike the samples are (MPSSC's Step 1).
+//!
+//! A [`KernelSet`] is a list of symmetric n × n matrices Gₗ. Those built here are doubly stochastic:
+//! an affinity K becomes G = diag(u) K diag(u), for the u that makes every row sum to 1.
+//!
+//! | kernels | from | memory |
+//! |---|---|---|
+//! | [`NeighborKernels`], the default | features | linear in n |
+//! | [`GaussianKernels`], as published | features | n² |
+//! | [`SparseKernels`] | a caller's own graphs | linear in the edges |
+//! | [`DenseKernels`] | a caller's own matrices | n² for each |
+//!
+//! A new kind of kernel is a [`KernelBuilder`] that returns one of the last two.
+//!
+//! ```
+//! use simlearn::faer::{Mat, MatRef};
+//! use simlearn::kernel::{DenseKernels, KernelBuilder, KernelSet};
+//! use simlearn::{Context, Result};
+//!
+//! /// Kᵢⱼ = 1/(1 + ‖xᵢ − xⱼ‖).
+//! #[derive(Debug)]
+//! struct InverseDistance;
+//!
+//! impl KernelBuilder for InverseDistance {
+//!     fn build(&self, x: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>> {
+//!         let n = x.nrows();
+//!         let k = Mat::from_fn(n, n, |i, j| 1.0 / (1.0 + (x.row(i) - x.row(j)).norm_l2()));
+//!         Ok(Box::new(DenseKernels::from_affinities(&[k.as_ref()], cx)?))
+//!     }
+//! }
+//!
+//! let x = Mat::from_fn(6, 2, |i, j| (i * j) as f64);
+//! let kernels = InverseDistance.build(x.as_ref(), &Context::default())?;
+//! assert!((kernels.mean()?.row(0).sum() - 1.0).abs() < 1e-5);
+//! # Ok::<(), simlearn::Error>(())
+//! ```
 
 mod dense;
 mod gaussian;

@@ -47,7 +47,7 @@ pub enum Normalizer {
     Geometric,
 }
 
-/// The information that the partitions share, from 0 to 1. Two constant labelings score 1, and a
+/// The information that the partitions share, from 0 to 1. Two constant labellings score 1, and a
 /// constant one scores 0 against any other.
 pub fn normalized_mutual_information<A: Ord, B: Ord>(
     truth: &[A],

@@ -1,4 +1,4 @@
-//! The contingency table of two labelings, in memory that grows with the samples alone.
+//! The contingency table of two labellings, in memory that grows with the samples alone.
 
 use std::collections::BTreeMap;
 
