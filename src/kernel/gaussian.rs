@@ -89,7 +89,7 @@ impl KernelBuilder for GaussianKernels {
     fn build(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>> {
         self.check(features)?;
         cx.begin(Stage::Kernels)?;
-        let distances = linalg::column_distances(&centred_samples(features));
+        let distances = linalg::column_distances(&centered_samples(features));
         let radii = radii(&distances, &self.neighbors);
         Ok(Box::new(GaussianSet::new(distances, &radii, &self.widths, cx)?))
     }
@@ -97,7 +97,7 @@ impl KernelBuilder for GaussianKernels {
 
 /// The samples as columns, moved to the origin and brought to unit scale, which changes no kernel.
 /// A mean would follow a far outlier and cost the other samples their digits; a median does not.
-fn centred_samples(features: MatRef<'_, f64>) -> Mat<f64> {
+fn centered_samples(features: MatRef<'_, f64>) -> Mat<f64> {
     let (n, genes) = features.shape();
     let factor = linalg::unit_factor(features.norm_max());
     let median = |gene| {

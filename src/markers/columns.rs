@@ -100,11 +100,11 @@ impl<'a> Columns<'a> {
         batches
     }
 
-    /// Applies `summarise` to each gene and its entries other than zero, in rising order.
+    /// Applies `summarize` to each gene and its entries other than zero, in rising order.
     pub(super) fn map<T: Send>(
         &self,
         genes: Range<usize>,
-        summarise: impl Fn(usize, &[Entry]) -> T + Sync,
+        summarize: impl Fn(usize, &[Entry]) -> T + Sync,
     ) -> Vec<T> {
         let parts: Vec<Transposed> =
             self.pieces.par_iter().map(|piece| self.transpose(piece, &genes)).collect();
@@ -115,7 +115,7 @@ impl<'a> Columns<'a> {
                     column.extend_from_slice(&part.entries[part.spans[place].clone()]);
                 }
                 column.sort_unstable();
-                summarise(gene, column)
+                summarize(gene, column)
             })
             .collect()
     }

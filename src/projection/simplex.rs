@@ -21,9 +21,9 @@ pub fn capped_simplex(values: &[f64], total: f64) -> Result<Vec<f64>> {
     // matters is in [−1, 1], so no digits are lost however large the values are.
     let place = n - total.ceil() as usize;
     let pivot = *values.to_vec().select_nth_unstable_by(place, f64::total_cmp).1;
-    let centred: Vec<f64> = values.iter().map(|value| (value - pivot).clamp(-1.0, 1.0)).collect();
-    let shift = shift(&centred, total);
-    Ok(capped(&centred, shift).collect())
+    let centered: Vec<f64> = values.iter().map(|value| (value - pivot).clamp(-1.0, 1.0)).collect();
+    let shift = shift(&centered, total);
+    Ok(capped(&centered, shift).collect())
 }
 
 pub(super) fn check_total(name: &'static str, total: f64, size: usize) -> Result<()> {
@@ -37,10 +37,10 @@ fn capped(values: &[f64], shift: f64) -> impl Iterator<Item = f64> {
 }
 
 /// The τ in [−1, 0] at which the capped values sum to `total`.
-fn shift(centred: &[f64], total: f64) -> f64 {
-    let sum = |shift| capped(centred, shift).sum::<f64>();
+fn shift(centered: &[f64], total: f64) -> f64 {
+    let sum = |shift| capped(centered, shift).sum::<f64>();
     // The sum falls as τ grows, linearly between the knots where a value leaves 1 or reaches 0.
-    let mut knots: Vec<f64> = centred.iter().map(|&u| if u > 0.0 { u - 1.0 } else { u }).collect();
+    let mut knots: Vec<f64> = centered.iter().map(|&u| if u > 0.0 { u - 1.0 } else { u }).collect();
     knots.push(-1.0);
     knots.sort_unstable_by(f64::total_cmp);
     // The sum is at least ⌈C⌉ at the first knot, −1, and below C at the last, 0.

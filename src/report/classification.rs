@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::figure::{Axis, Chart, Grid, Heading, Map};
 use super::genes::{Genes, PER_GROUP};
 use super::legend::{Key, Legend};
-use super::page::{Fact, Page, Span, bar_cell, card, colour_bar};
+use super::page::{Fact, Page, Span, bar_cell, card, color_bar};
 use super::palette::{self, Ramp};
 use super::{Classes, Report, text};
 use crate::Result;
@@ -104,7 +104,7 @@ impl Outcome<'_> {
             let (size, predicted) = (key.members.len(), confidences.len());
             html! { tr {
                 td { (key.tag()) }
-                (bar_cell(&text::count(size), size as f64 / largest, &key.colour))
+                (bar_cell(&text::count(size), size as f64 / largest, &key.color))
                 td.number { (text::count(size - predicted)) }
                 td.number { (text::count(predicted)) }
                 td.number {
@@ -132,7 +132,7 @@ impl Outcome<'_> {
     fn confidence_map(&self, map: &Map) -> Markup {
         let caption = "The estimated chance that each prediction is right. Other samples are grey.";
         let figure = map.by_value(Ramp::CONFIDENCE, |sample| self.confidence(sample));
-        let bar = colour_bar(Ramp::CONFIDENCE, "confidence 0", "1");
+        let bar = color_bar(Ramp::CONFIDENCE, "confidence 0", "1");
         card(Span::Half, "Confidence", caption, html! { (figure) (bar) })
     }
 
@@ -151,7 +151,7 @@ impl Outcome<'_> {
             tbody { @for &sample in samples.iter().take(DOUBTFUL) { tr {
                 @let confidence = confidences[sample];
                 td { (name(sample)) }
-                @let colour = Ramp::CONFIDENCE.at(confidence);
+                @let color = Ramp::CONFIDENCE.at(confidence);
                 td {
                     @if let Some(place) = self.classes.place(sample) {
                         (self.classes.keys()[place].tag())
@@ -159,7 +159,7 @@ impl Outcome<'_> {
                         (text::name(&class_names[class]))
                     }
                 }
-                (bar_cell(&format!("{confidence:.2}"), confidence, &colour))
+                (bar_cell(&format!("{confidence:.2}"), confidence, &color))
             } } }
         } } };
         card(Span::Half, "Least certain samples", "The predictions to check first.", table)
@@ -193,7 +193,7 @@ fn confusion(estimate: &ConfusionMatrix<Option<usize>>, classes: &Legend) -> Mar
     let mut columns: Vec<Heading> = keys.iter().map(Heading::from).collect();
     let mut predictions: Vec<Option<usize>> = keys.iter().map(|key| Some(key.label)).collect();
     if estimate.classes().contains(&None) {
-        columns.push(Heading { name: "unassigned".to_owned(), colour: palette::GREY.to_owned() });
+        columns.push(Heading { name: "unassigned".to_owned(), color: palette::GRAY.to_owned() });
         predictions.push(None);
     }
     let row = |key: &Key| {

@@ -6,7 +6,7 @@ use super::depth::Depth;
 use super::figure::{self, Axis, Chart, Grid, Heading};
 use super::genes::{Genes, WEAK_AUC};
 use super::legend::{Key, Legend};
-use super::page::{Fact, Page, Span, bar_cell, card, colour_bar};
+use super::page::{Fact, Page, Span, bar_cell, card, color_bar};
 use super::palette::{self, Ramp};
 use super::{Classes, Report, text};
 use crate::Result;
@@ -29,7 +29,7 @@ impl Report<'_> {
             (0..found.cluster_count()).map(|number| number.to_string()).collect();
         let clusters = Legend::new(found.labels(), &numbers);
         let truth =
-            truth.map(|truth| Legend::new(truth.labels, truth.names).coloured_like(&clusters));
+            truth.map(|truth| Legend::new(truth.labels, truth.names).colored_like(&clusters));
         let truth = truth.as_ref().filter(|truth| truth.group_count() > 0);
         // A fit of an embedding says nothing of the data's scale.
         let projector = found.features().and_then(Features::projector);
@@ -84,7 +84,7 @@ impl Report<'_> {
             tbody { @for key in clusters.keys() { tr {
                 @let (size, depth) = (key.members.len(), Depth::of(self.data, &key.members));
                 td { (key.tag()) }
-                (bar_cell(&text::count(size), size as f64 / largest, &key.colour))
+                (bar_cell(&text::count(size), size as f64 / largest, &key.color))
                 td.number { (text::percent(size as f64 / all)) }
                 @if has_total { td.number { (text::count(depth.total.round() as usize)) } }
                 td.number { (text::count(depth.detected as usize)) }
@@ -162,7 +162,7 @@ fn similarity(found: &Clustering, clusters: &Legend) -> Markup {
         "Among {rows}, ordered by cluster. Clean clusters are dark blocks with nothing between \
          them."
     );
-    let bar = colour_bar(Ramp::BLUE, "cosine 0", &format!("{darkest:.2}"));
+    let bar = color_bar(Ramp::BLUE, "cosine 0", &format!("{darkest:.2}"));
     card(Span::Half, "Learned similarity", &caption, html! { (figure) (bar) })
 }
 

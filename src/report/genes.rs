@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::figure::{Cell, Grid, Heading};
 use super::legend::{Key, Legend};
-use super::page::{Span, card, colour_bar};
+use super::page::{Span, card, color_bar};
 use super::palette::Ramp;
 use super::text;
 use crate::markers::{Marker, Markers};
@@ -51,7 +51,7 @@ impl Genes<'_> {
         }
         let heading = |column: &Column| Heading {
             name: self.name(column.gene),
-            colour: column.key.colour.clone(),
+            color: column.key.color.clone(),
         };
         let grid = Grid {
             rows: keys.iter().map(Heading::from).collect(),
@@ -70,7 +70,7 @@ impl Genes<'_> {
             "Genes that tell each {group} from the rest, by AUC, above a strip of its colour. A \
              cell is the mean log expression, scaled gene by gene; point at it for the figures."
         );
-        let bar = colour_bar(Ramp::HEAT, "lowest mean", "highest mean");
+        let bar = color_bar(Ramp::HEAT, "lowest mean", "highest mean");
         card(Span::Whole, HEADING, &caption, html! { (figure) (bar) })
     }
 

@@ -14,7 +14,7 @@ const MOST_GROUPS: usize = 100;
 pub(super) struct Key {
     pub(super) label: usize,
     pub(super) name: String,
-    pub(super) colour: String,
+    pub(super) color: String,
     /// Its samples, in input order.
     pub(super) members: Vec<usize>,
 }
@@ -22,7 +22,7 @@ pub(super) struct Key {
 impl Key {
     /// The name behind a dot of its colour.
     pub(super) fn tag(&self) -> Markup {
-        html! { span.tag { i style={ "background:" (self.colour) } {} (self.name) } }
+        html! { span.tag { i style={ "background:" (self.color) } {} (self.name) } }
     }
 }
 
@@ -54,7 +54,7 @@ impl<'a> Legend<'a> {
             keys.push(Key {
                 label,
                 name: text::name(&names[label]),
-                colour: palette::group(place),
+                color: palette::group(place),
                 members: std::mem::take(&mut members[label]),
             });
         }
@@ -63,7 +63,7 @@ impl<'a> Legend<'a> {
 
     /// Gives each group the colour of the group in `other` that it overlaps most, largest overlaps
     /// first, so that two maps look alike where the labellings agree. The rest get unused colours.
-    pub(super) fn coloured_like(mut self, other: &Legend) -> Self {
+    pub(super) fn colored_like(mut self, other: &Legend) -> Self {
         let mut overlaps = Vec::new();
         for (own, key) in self.keys.iter().enumerate() {
             let tally = other.tally(&key.members).into_iter().enumerate();
@@ -74,15 +74,15 @@ impl<'a> Legend<'a> {
             );
         }
         overlaps.sort_unstable();
-        let mut colours = vec![None; self.keys.len()];
+        let mut colors = vec![None; self.keys.len()];
         for (_, own, theirs) in overlaps {
-            if colours[own].is_none() && !colours.contains(&Some(theirs)) {
-                colours[own] = Some(theirs);
+            if colors[own].is_none() && !colors.contains(&Some(theirs)) {
+                colors[own] = Some(theirs);
             }
         }
         let mut unused = other.keys.len()..;
-        for (key, colour) in self.keys.iter_mut().zip(colours) {
-            key.colour = colour.or_else(|| unused.next()).map(palette::group).unwrap_or_default();
+        for (key, color) in self.keys.iter_mut().zip(colors) {
+            key.color = color.or_else(|| unused.next()).map(palette::group).unwrap_or_default();
         }
         self
     }

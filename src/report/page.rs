@@ -101,14 +101,14 @@ pub(super) fn card(span: Span, heading: &str, caption: &str, content: Markup) ->
 }
 
 /// What the two ends of a ramp stand for.
-pub(super) fn colour_bar(ramp: Ramp, low: &str, high: &str) -> Markup {
+pub(super) fn color_bar(ramp: Ramp, low: &str, high: &str) -> Markup {
     html! { p.ramp { (low) i style={ "background:" (ramp.gradient()) } {} (high) } }
 }
 
 /// A table cell with a number and a bar of this share of the longest.
-pub(super) fn bar_cell(number: &str, share: f64, colour: &str) -> Markup {
+pub(super) fn bar_cell(number: &str, share: f64, color: &str) -> Markup {
     html! {
         td.number { (number) }
-        td.bar { i style=(format!("width:{:.1}%;background:{colour}", 100.0 * share)) {} }
+        td.bar { i style=(format!("width:{:.1}%;background:{color}", 100.0 * share)) {} }
     }
 }

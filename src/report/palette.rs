@@ -1,7 +1,7 @@
 //! Colours for groups and for magnitudes.
 
 /// For samples that belong to no group that is shown.
-pub(super) const GREY: &str = "#c4c8cf";
+pub(super) const GRAY: &str = "#c4c8cf";
 
 /// Neighbours in this list differ in hue, and the first ten in lightness too.
 const DISTINCT: [&str; 20] = [
@@ -14,7 +14,7 @@ const DISTINCT: [&str; 20] = [
 pub(super) fn group(place: usize) -> String {
     DISTINCT.get(place).map_or_else(
         || format!("hsl({:.0},62%,{}%)", place as f64 * 137.508 % 360.0, [38, 64, 50][place % 3]),
-        |&colour| colour.to_owned(),
+        |&color| color.to_owned(),
     )
 }
 

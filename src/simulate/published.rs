@@ -88,8 +88,8 @@ impl Circle {
             .collect();
         let latent = Mat::from_fn(labels.len(), 2, |i, axis| {
             let angle = PI * (labels[i] + 1) as f64 / self.sizes.len() as f64;
-            let centre = Self::RADIUS * (1.0 + [angle.cos(), angle.sin()][axis]);
-            centre + rng.sample::<f64, _>(StandardNormal)
+            let center = Self::RADIUS * (1.0 + [angle.cos(), angle.sin()][axis]);
+            center + rng.sample::<f64, _>(StandardNormal)
         });
         let weights = Mat::from_fn(2, self.readout.informative, |_, _| rng.random::<f64>());
         let signal = product(latent.as_ref(), weights.as_ref());
@@ -184,10 +184,10 @@ impl SparseMixture {
         let directions = product(spectrum.vectors.transpose(), gaussian.as_ref());
         let labels: Vec<usize> =
             (0..self.samples).map(|_| rng.random_range(0..self.clusters)).collect();
-        let centre = |i: usize, gene| {
+        let center = |i: usize, gene| {
             self.signal * directions[(labels[i], gene)] / spectrum.values[labels[i]].sqrt()
         };
-        Ok(self.readout.observe(labels.clone(), centre, &mut rng))
+        Ok(self.readout.observe(labels.clone(), center, &mut rng))
     }
 }
 

@@ -70,7 +70,7 @@ impl Classifier for SemiPnmf {
                 let (v, steps) = (Arc::clone(&v), self.steps);
                 let setting = [Parameter::new("α", alpha), Parameter::new("β", beta)];
                 Candidate::over(v.ncols(), setting, move |known, cx| {
-                    let w = Objective { v: &v, known, alpha, beta }.minimise(steps, cx)?;
+                    let w = Objective { v: &v, known, alpha, beta }.minimize(steps, cx)?;
                     let scores = product(v.transpose(), w.as_ref());
                     Ok(Learned::new(scores, move |samples: MatRef<'_, f64>| {
                         check_shape(
@@ -103,7 +103,7 @@ struct Objective<'a> {
 }
 
 impl Objective<'_> {
-    fn minimise(&self, steps: usize, cx: &Context) -> Result<Mat<f64>> {
+    fn minimize(&self, steps: usize, cx: &Context) -> Result<Mat<f64>> {
         let means = self.known.means(self.v);
         let spectral_norm = eigenvalues(gram(means.transpose()).as_ref())?[0].sqrt();
         let mut w = means / spectral_norm.max(f64::MIN_POSITIVE);
@@ -150,7 +150,7 @@ mod tests {
             Known::new(&(0..12).map(|i| (i < 6).then_some(i % 2)).collect::<Vec<_>>()).unwrap();
         let objective = Objective { v: &v, known: &known, alpha: 0.5, beta: 3.0 };
         let value = |steps| {
-            let w = objective.minimise(steps, &Context::default()).unwrap();
+            let w = objective.minimize(steps, &Context::default()).unwrap();
             let h = w.transpose() * &v;
             let y = Mat::from_fn(2, 6, |class, i| f64::from(i % 2 == class));
             let fit = (&v - &w * &h).squared_norm_l2() + 0.5 * w.squared_norm_l2();

@@ -101,13 +101,13 @@ impl Chart {
         &self,
         points: &[[f64; 2]],
         width: f64,
-        colour: impl Fn(f64) -> String,
+        color: impl Fn(f64) -> String,
     ) -> Markup {
         self.frame(html! {
             @for &[x, y] in points {
                 @let (left, right) = (self.left(x - 0.5 * width), self.left(x + 0.5 * width));
                 rect x=(left) y=(self.top(y)) width=(tenths(right - left))
-                    height=(tenths(self.top(0.0) - self.top(y))) fill=(colour(x)) {
+                    height=(tenths(self.top(0.0) - self.top(y))) fill=(color(x)) {
                         title { (y as f32) }
                     }
             }

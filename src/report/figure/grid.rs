@@ -20,12 +20,12 @@ const GAP: f64 = 4.0;
 /// The name of a row or column, and the colour of the group that it belongs to.
 pub(crate) struct Heading {
     pub(crate) name: String,
-    pub(crate) colour: String,
+    pub(crate) color: String,
 }
 
 impl From<&Key> for Heading {
     fn from(key: &Key) -> Self {
-        Self { name: key.name.clone(), colour: key.colour.clone() }
+        Self { name: key.name.clone(), color: key.color.clone() }
     }
 }
 
@@ -80,14 +80,14 @@ impl Grid {
                 g transform={ "translate(" (left) " " (top) ")" } {
                     @for (row, heading) in self.rows.iter().enumerate() {
                         rect x=(-STRIP - GAP) y=(y(row)) width=(STRIP) height=(height - 1.0)
-                            fill=(heading.colour) {}
+                            fill=(heading.color) {}
                         text x=(beyond_strip) y=(y(row) + height / 2.0) dy=".32em"
                             text-anchor="end" { (heading.name) }
                     }
                     @for (column, heading) in self.columns.iter().enumerate() {
                         @let middle = x(column) + width / 2.0;
                         rect x=(x(column)) y=(-STRIP - GAP) width=(width - 1.0) height=(STRIP)
-                            fill=(heading.colour) {}
+                            fill=(heading.color) {}
                         @if upright {
                             text x=(middle) y=(beyond_strip - 1.0) text-anchor="middle" {
                                 (heading.name)

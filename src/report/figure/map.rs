@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::linalg::quantile;
 use crate::report::legend::{Key, Legend};
-use crate::report::palette::{GREY, Ramp};
+use crate::report::palette::{GRAY, Ramp};
 use crate::report::text;
 
 /// The figure's size, in units fine enough for whole-number coordinates.
@@ -67,16 +67,16 @@ impl Map {
         let brief = legend.keys().iter().all(|key| key.name.len() <= 3);
         let mut names = Names { map: self, brief, taken: Vec::new() };
         self.frame(html! {
-            (scatter(others, GREY))
+            (scatter(others, GRAY))
             @for (key, dots) in &groups {
                 @let rings = || dots.iter().copied().filter(|dot| ringed(dot.sample));
                 g.group {
                     title { (key.name) ": " (text::count(key.members.len())) " samples" }
-                    (scatter(dots.iter().copied(), &key.colour))
+                    (scatter(dots.iter().copied(), &key.color))
                     @if rings().next().is_some() {
                         path.known d=(outline(rings()))
                             stroke-width=(1.25 * self.diameter() + 2.0) {}
-                        (scatter(rings(), &key.colour))
+                        (scatter(rings(), &key.color))
                     }
                 }
             }
@@ -92,7 +92,7 @@ impl Map {
             |dot: &Dot| value(dot.sample).map(|value| (value * SHADES as f64).round() as usize);
         let with = |wanted| self.dots.iter().filter(move |dot| shade(dot) == wanted);
         self.frame(html! {
-            (scatter(with(None), GREY))
+            (scatter(with(None), GRAY))
             @for step in (0..=SHADES).rev() {
                 (scatter(with(Some(step)), &ramp.at(step as f64 / SHADES as f64)))
             }
@@ -117,9 +117,9 @@ fn outline<'a>(dots: impl IntoIterator<Item = &'a Dot>) -> String {
     dots.into_iter().map(|Dot { at: [x, y], .. }| format!("M{x} {y}h0")).collect()
 }
 
-fn scatter<'a>(dots: impl IntoIterator<Item = &'a Dot>, colour: &str) -> Markup {
+fn scatter<'a>(dots: impl IntoIterator<Item = &'a Dot>, color: &str) -> Markup {
     let outline = outline(dots);
-    html! { @if !outline.is_empty() { path.dots d=(outline) stroke=(colour) {} } }
+    html! { @if !outline.is_empty() { path.dots d=(outline) stroke=(color) {} } }
 }
 
 /// The names written on a map so far.
@@ -133,13 +133,13 @@ struct Names<'a> {
 /// A rectangle, by its centre and its reach along each axis.
 #[derive(Clone, Copy)]
 struct Area {
-    centre: [f64; 2],
+    center: [f64; 2],
     reach: [f64; 2],
 }
 
 impl Area {
     fn meets(self, other: Self) -> bool {
-        let gap = |axis: usize| (self.centre[axis] - other.centre[axis]).abs();
+        let gap = |axis: usize| (self.center[axis] - other.center[axis]).abs();
         (0..2).all(|axis| gap(axis) < self.reach[axis] + other.reach[axis])
     }
 }
@@ -159,17 +159,17 @@ impl Names<'_> {
         let spare = if self.map.len() <= FEW_DOTS { 0 } else { dots.len() / 10 };
         let hidden = |area: &Area| {
             let reach = [self.map.diameter() / 2.0; 2];
-            self.map.dots.iter().filter(|dot| area.meets(Area { centre: dot.at, reach })).count()
+            self.map.dots.iter().filter(|dot| area.meets(Area { center: dot.at, reach })).count()
         };
         let best = (0..=6)
             .flat_map(|step| [-0.5, 0.5].map(|lines| y + lines * f64::from(step) * font))
             .filter(|y| (reach[1]..SIZE[1] - reach[1]).contains(y))
-            .map(|y| Area { centre: [x, y.round()], reach })
+            .map(|y| Area { center: [x, y.round()], reach })
             .filter(|area| !self.taken.iter().any(|other| area.meets(*other)))
             .min_by_key(|area| hidden(area).max(spare))
             .filter(|area| self.brief || hidden(area) <= 2 * spare);
         self.taken.extend(best);
-        html! { @if let Some(Area { centre: [x, y], reach: [across, down] }) = best {
+        html! { @if let Some(Area { center: [x, y], reach: [across, down] }) = best {
             rect x=(x - across) y=(y - down) width=(2.0 * across) height=(2.0 * down) rx=(down) {}
             text x=(x) y=(y) dy=".35em" { (name) }
         } }

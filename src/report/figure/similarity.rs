@@ -65,7 +65,7 @@ fn edges(keys: &[Key], blocks: &[Vec<usize>], unit: f64) -> Markup {
         let (middle, reach) = (tenths(start + length / 2.0), 6.0 * text::width(&key.name).max(1.0));
         let named = middle - reach >= named_to;
         edges.push(html! {
-            g fill=(key.colour) {
+            g fill=(key.color) {
                 title { (key.name) }
                 rect x=(tenths(start)) y="-10" width=(tenths(length)) height="7" {}
                 rect x="-10" y=(tenths(start)) width="7" height=(tenths(length)) {}
