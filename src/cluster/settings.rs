@@ -61,7 +61,7 @@ impl Default for Mpssc {
 }
 
 impl Mpssc {
-    /// The method of Park and Zhao (2018), with its problems solved to a certified gap. It holds
+    /// The method of Park and Zhao (2018), with its problems solved to a gap of 10⁻⁴. It holds
     /// n × n matrices, so it suits up to a few thousand samples.
     pub fn published() -> Self {
         Self::default()
@@ -71,7 +71,7 @@ impl Mpssc {
             .count(Eigengap)
             .penalties(PublishedPenalties::default())
             .max_rounds(50)
-            .similarity(ConvexHullAdmm::default())
+            .similarity(ConvexHullAdmm::default().tolerance(1e-4))
             .refiner(ReweightedAdmm::default())
             .assigner(KMeans::default())
             .without_polish()
@@ -89,7 +89,6 @@ impl Mpssc {
         Self::published()
             .kernels(GaussianKernels::default().neighbors([20]).widths([1.0]))
             .penalties(PublishedPenalties::default().ridge(0.0).neighbors(0))
-            .similarity(ConvexHullAdmm::default().tolerance(1e-4))
             .without_refiner()
     }
 

@@ -57,20 +57,43 @@ impl ClassMeans {
         points: MatRef<'_, f64>,
         labels: &[usize],
         classes: usize,
-        weight: impl Fn(usize) -> f64,
+        weight: impl Fn(usize) -> f64 + Sync,
     ) -> Self {
+        let Self { mut means, totals } = Self::sums(points, labels, classes, 0, &weight);
+        for (class, &total) in totals.iter().enumerate().filter(|(_, total)| **total > 0.0) {
+            means.col_as_slice_mut(class).iter_mut().for_each(|sum| *sum /= total);
+        }
+        Self { means, totals }
+    }
+
+    /// The same before the division, for the rows that are numbered from `first`.
+    fn sums(
+        points: MatRef<'_, f64>,
+        labels: &[usize],
+        classes: usize,
+        first: usize,
+        weight: &(impl Fn(usize) -> f64 + Sync),
+    ) -> Self {
+        if labels.len() > (32 * classes).max(8192) {
+            let half = labels.len() / 2;
+            let ((top, bottom), (early, late)) = (points.split_at_row(half), labels.split_at(half));
+            let (mut sums, rest) = rayon::join(
+                || Self::sums(top, early, classes, first, weight),
+                || Self::sums(bottom, late, classes, first + half, weight),
+            );
+            sums.means += rest.means;
+            add_scaled(&mut sums.totals, 1.0, &rest.totals);
+            return sums;
+        }
         let (mut means, mut totals) = (Mat::zeros(points.ncols(), classes), vec![0.0; classes]);
         vectorised!(for (i, (row, &label)) in points.row_iter().zip(labels).enumerate() {
-            let (sum, weight) = (means.col_as_slice_mut(label), weight(i));
+            let (sum, weight) = (means.col_as_slice_mut(label), weight(first + i));
             totals[label] += weight;
             match row.try_as_row_major() {
                 Some(row) => add_scaled(sum, weight, row.as_slice()),
                 None => sum.iter_mut().zip(row.iter()).for_each(|(sum, x)| *sum += weight * x),
             }
         });
-        for (class, &total) in totals.iter().enumerate().filter(|(_, total)| **total > 0.0) {
-            means.col_as_slice_mut(class).iter_mut().for_each(|sum| *sum /= total);
-        }
         Self { means, totals }
     }
 }

@@ -32,7 +32,8 @@ pub enum Scale {
     /// Microarray intensities. x becomes log₂(x/floor), and 0 below the floor, which is 1, or 20
     /// where some values are negative.
     ///
-    /// Detected in any other data of over 100 genes whose upper quartile is above 25.
+    /// Detected in any other data of over 100 genes whose upper quartile is above 25, unless they
+    /// are centred, with over 45% below zero.
     Intensities,
     /// Anything else, such as logs, z-scores or principal components. It is left as it is.
     Transformed,
@@ -138,9 +139,10 @@ fn detect(survey: &Survey) -> Scale {
         .saturating_sub(used().map(|sample| sample.detected).sum::<usize>() + values.missing);
     let whole = values.fractional == 0 && zeros > 0;
     let sparse = 10 * zeros > entries && values.magnitude > 50.0;
+    let centred = 20 * values.negative > 9 * entries;
     if genes >= FEWEST_GENES && values.negative == 0 && (whole || sparse) {
         Scale::Counts
-    } else if genes > PANEL_GENES && 4 * values.bright > entries {
+    } else if genes > PANEL_GENES && 4 * values.bright > entries && !centred {
         Scale::Intensities
     } else {
         Scale::Transformed

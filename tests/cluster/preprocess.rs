@@ -21,6 +21,7 @@ fn each_kind_of_data_gets_its_scale() {
         ("logged counts", of(&|i, j| counts[(i, j)].ln_1p()), Scale::Transformed),
         ("intensities", of(&|i, j| (5.0 + z[(i, j)]).exp()), Scale::Intensities),
         ("z-scores", of(&|i, j| if i == j { 140.0 } else { z[(i, j)] }), Scale::Transformed),
+        ("wide components", 80.0 * &z, Scale::Transformed),
         ("components", 80.0 * noise(50, 30, 1), Scale::Transformed),
     ];
     for (kind, data, scale) in cases {
