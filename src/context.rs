@@ -14,6 +14,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rand::SeedableRng;
@@ -239,6 +240,11 @@ impl Context {
         self.report(Event::Progress { stage, done, total })
     }
 
+    /// Counts the `total` parts of a stage as they finish, on whichever thread.
+    pub(crate) fn tally(&self, stage: Stage, total: usize) -> Tally<'_> {
+        Tally { stage, done: AtomicUsize::new(0), total, cx: self }
+    }
+
     /// Records a notice, unless the same one is there already.
     pub fn notify(&self, notice: Notice) {
         let mut notices = self.notices.lock().unwrap_or_else(PoisonError::into_inner);
@@ -269,4 +275,18 @@ pub(crate) fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(stream);
     rng
+}
+
+/// Reports the progress of parallel parts.
+pub(crate) struct Tally<'a> {
+    stage: Stage,
+    done: AtomicUsize,
+    total: usize,
+    cx: &'a Context,
+}
+
+impl Tally<'_> {
+    pub(crate) fn count(&self) -> Result<()> {
+        self.cx.progress(self.stage, self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total)
+    }
 }

@@ -7,7 +7,7 @@
 //!   labels many samples from a few.
 //!
 //! Samples are rows everywhere. A matrix can be dense or [sparse](matrix::SparseMatrix), of `f64`
-//! or `f32`, and is never copied whole by the default methods.
+//! or `f32`, and the default methods never copy a large one.
 //!
 //! ```
 //! use simlearn::classify::SscLrr;
@@ -44,8 +44,8 @@
 //! | [`lrr`] | a low-rank representation of the samples, and their outliers |
 //! | [`metrics`] | how well clusters or classes agree with the truth |
 //!
-//! Every step of both methods is a small trait, so a type of your own can take its place.
-//! [`cluster`] has the table of them.
+//! Every step of the clustering is a small trait, so a type of your own can take its place, and
+//! [`cluster`] has the table of them. So are the classifier, its distance and the LRR solver.
 //!
 //! # Features
 //!

@@ -1,7 +1,6 @@
 //! Stratified cross-validation: the grid search, and the estimate of accuracy.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use faer::Mat;
 use rand::seq::SliceRandom;
@@ -10,6 +9,7 @@ use rayon::prelude::*;
 use super::confidence::Choice;
 use super::{Candidate, Known, Parameter};
 use crate::context::Stage;
+use crate::context::Tally;
 use crate::error::{check_at_least, check_enough};
 use crate::metrics::{Accuracy, ConfusionMatrix, Metric};
 use crate::{Context, Result};
@@ -64,7 +64,7 @@ impl CrossValidation {
             return Ok(selection);
         }
         cx.begin(Stage::CrossValidation)?;
-        let tally = Tally::new(candidates.len() * folds.len(), cx);
+        let tally = cx.tally(Stage::CrossValidation, candidates.len() * folds.len());
         for (position, candidate) in candidates.iter().enumerate() {
             let scores =
                 held_out(&folds, known, &tally, |rest| Ok(candidate.learn(rest, cx)?.scores))?;
@@ -86,7 +86,7 @@ impl CrossValidation {
     ) -> Result<Mat<f64>> {
         cx.begin(Stage::CrossValidation)?;
         let folds = self.deal(known, cx);
-        held_out(&folds, known, &Tally::new(folds.len(), cx), |rest| {
+        held_out(&folds, known, &cx.tally(Stage::CrossValidation, folds.len()), |rest| {
             Ok(one.learn(rest, cx)?.scores)
         })
     }
@@ -105,10 +105,11 @@ impl CrossValidation {
             return Ok(None);
         }
         cx.begin(Stage::CrossValidation)?;
-        let scores = held_out(&folds, known, &Tally::new(folds.len(), cx), |rest| {
-            let best = self.select(candidates, rest, cx)?.best;
-            Ok(candidates[best].learn(rest, cx)?.scores)
-        })?;
+        let scores =
+            held_out(&folds, known, &cx.tally(Stage::CrossValidation, folds.len()), |rest| {
+                let best = self.select(candidates, rest, cx)?.best;
+                Ok(candidates[best].learn(rest, cx)?.scores)
+            })?;
         confusion(&scores, &folds, known, |class| Some(classes[class])).map(Some)
     }
 
@@ -125,24 +126,6 @@ impl CrossValidation {
         });
         shuffled.enumerate().for_each(|(turn, sample)| folds[turn % count].push(sample));
         folds
-    }
-}
-
-/// Counts finished folds for the observer.
-struct Tally<'a> {
-    done: AtomicUsize,
-    total: usize,
-    cx: &'a Context,
-}
-
-impl<'a> Tally<'a> {
-    fn new(total: usize, cx: &'a Context) -> Self {
-        Self { done: AtomicUsize::new(0), total, cx }
-    }
-
-    fn count(&self) -> Result<()> {
-        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-        self.cx.progress(Stage::CrossValidation, done, self.total)
     }
 }
 

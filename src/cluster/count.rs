@@ -79,8 +79,9 @@ impl CountRule for ModularityCount {
         let (vectors, quiet) = (graph.eigenvectors(highest)?, cx.unobserved());
         let (mut scores, mut top) = (Vec::new(), USUAL_COUNTS.min(highest));
         loop {
+            let tally = cx.tally(Stage::Count, top - scores.len());
             let score = |clusters: usize| {
-                cx.progress(Stage::Count, clusters, top)?;
+                tally.count()?;
                 let labels = kmeans.assign(vectors.subcols(0, clusters), graph, &quiet)?;
                 Ok(CountScore { clusters, score: graph.modularity(&labels)? })
             };

@@ -133,6 +133,9 @@ impl Mpssc {
             let problem = FusionProblem::from_embedding(embedding, strength, sizes)?;
             similarity.refine(solver.solve(&problem, cx)?)?;
         }
+        for stage in similarity.unfinished() {
+            cx.notify(Notice::IterationLimit(stage));
+        }
         Ok(similarity)
     }
 

@@ -7,8 +7,8 @@ use faer::{Mat, MatRef};
 use super::discriminant::Scatter;
 use super::{ClusterModel, Count, CountScore};
 use crate::Result;
-use crate::context::Notice;
-use crate::convergence::Convergence;
+use crate::context::{Notice, Stage};
+use crate::convergence::{Convergence, Status};
 use crate::fusion_admm::FusionSolution;
 use crate::grouping::GroupGraph;
 use crate::kernel_fusion::Learned;
@@ -84,8 +84,8 @@ impl Clustering {
         &self.sizes
     }
 
-    /// The score of each count that was tried, or nothing if the count was given. The merge can
-    /// leave fewer clusters than the best of them.
+    /// The score of each count that was tried, or nothing if the count was given. Merges and splits
+    /// can lead away from the best of them.
     pub fn count_scores(&self) -> &[CountScore] {
         self.count.scores()
     }
@@ -170,6 +170,14 @@ impl Similarity {
             weights: vec![1.0 / kernels as f64; kernels],
             learned: None,
             refined: None,
+        })
+    }
+
+    /// The solvers that ran out of iterations.
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = Stage> {
+        let solvers = [(Stage::HullAdmm, self.learned), (Stage::FusionAdmm, self.refined)];
+        solvers.into_iter().filter_map(|(stage, convergence)| {
+            (convergence?.status() == Status::IterationLimit).then_some(stage)
         })
     }
 

@@ -108,8 +108,8 @@ impl Mpssc {
         self
     }
 
-    /// Chooses the count by modularity at this resolution. Higher gives more clusters, and the
-    /// default is 0.5.
+    /// Sets the resolution, 0.5 by default, and makes [`ModularityCount`] the count rule. Higher
+    /// gives more clusters.
     pub fn resolution(mut self, resolution: f64) -> Self {
         self.resolution = resolution;
         self.count(ModularityCount)
@@ -211,13 +211,13 @@ impl Mpssc {
         self
     }
 
-    /// Replaces the merging of clusters, which runs only when no count was given.
+    /// Replaces the merging and splitting of clusters, which runs only when no count was given.
     pub fn merge(mut self, step: impl Revision + 'static) -> Self {
         self.merge = Some(Arc::new(step));
         self
     }
 
-    /// Merges no clusters.
+    /// Neither merges nor splits clusters.
     pub fn without_merge(mut self) -> Self {
         self.merge = None;
         self

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use faer::{Mat, MatRef};
 
 use super::Draft;
-use super::discriminant::{MOST_CORRELATED, solve_with_ridge, trace};
+use super::discriminant::{solve_with_ridge, trace};
 use crate::Result;
 use crate::linalg::simd::{exp, sum_pairs, vectorised};
 use crate::linalg::{self, ClassMeans, arg_max, quantile};
@@ -121,25 +121,25 @@ fn density_between(sides: &[Side; 2], direction: MatRef<'_, f64>) -> Vec<f64> {
 struct Side {
     size: f64,
     /// Evenly spaced samples, as columns, less their mean.
-    centred: Mat<f64>,
+    centered: Mat<f64>,
     mean: Mat<f64>,
     covariance: Mat<f64>,
 }
 
 impl Side {
     fn of(profiles: MatRef<'_, f64>, members: &[usize]) -> Self {
-        let (d, count) = (profiles.ncols().min(MOST_CORRELATED), members.len().min(MOST_SAMPLES));
+        let (d, count) = (profiles.ncols(), members.len().min(MOST_SAMPLES));
         let sample = |j, i| profiles[(members[i * members.len() / count], j)];
-        let mut centred = Mat::from_fn(d, count, sample);
-        let mean = ClassMeans::of(centred.transpose(), &vec![0; count], 1).means;
-        centred.col_iter_mut().for_each(|mut column| column -= mean.col(0));
-        let covariance = linalg::gram(centred.as_ref()) / count as f64;
-        Self { size: members.len() as f64, centred, mean, covariance }
+        let mut centered = Mat::from_fn(d, count, sample);
+        let mean = ClassMeans::of(centered.transpose(), &vec![0; count], 1).means;
+        centered.col_iter_mut().for_each(|mut column| column -= mean.col(0));
+        let covariance = linalg::gram(centered.as_ref()) / count as f64;
+        Self { size: members.len() as f64, centered, mean, covariance }
     }
 
     fn along(&self, direction: MatRef<'_, f64>) -> Vec<f64> {
         let offset = linalg::inner(self.mean.as_ref(), direction);
-        let positions = linalg::product(self.centred.transpose(), direction);
+        let positions = linalg::product(self.centered.transpose(), direction);
         positions.col_as_slice(0).iter().map(|position| position + offset).collect()
     }
 }

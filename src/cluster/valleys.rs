@@ -3,12 +3,12 @@
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::discriminant::MOST_CORRELATED;
 use super::valley_test::{Valley, ValleyTest};
 use super::{Draft, Revision};
 use crate::context::Stage;
 use crate::grouping::{GroupGraph, Links};
 use crate::kmeans::KMeans;
-use crate::matrix::Groups;
 use crate::{Context, Result};
 
 /// Clusters touch if their link is above this share of the smaller one's degree.
@@ -25,7 +25,8 @@ const APART: f64 = 0.05;
 /// nearly empty.
 ///
 /// The resolution overrides both. Below its default nothing is split, and above it a pair is merged
-/// only if that raises the modularity at the excess.
+/// only if that raises the modularity at the excess. Profiles of over 100 columns are too wide for the
+/// test, and change nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DensityValleys;
 
@@ -38,8 +39,12 @@ struct Cluster {
 
 impl Revision for DensityValleys {
     fn revise(&self, draft: &Draft<'_>, cx: &Context) -> Result<Vec<usize>> {
+        if draft.profiles().ncols() > MOST_CORRELATED {
+            return Ok(draft.clusters().membership().to_vec());
+        }
         let mut clusters = vec![Cluster::default(); draft.clusters().count()];
-        let (sample_labels, group_labels) = (draft.clusters().membership(), draft.group_labels());
+        let (sample_labels, mut group_labels) =
+            (draft.clusters().membership(), draft.group_labels());
         group_labels.iter().enumerate().for_each(|(a, &c)| clusters[c].groups.push(a));
         // A cluster that the polish has worn down to no group's majority is dissolved.
         for (sample, &group) in draft.graph().groups().membership().iter().enumerate() {
@@ -48,7 +53,10 @@ impl Revision for DensityValleys {
             clusters[label].samples.push(sample);
         }
         clusters.retain(|cluster| !cluster.groups.is_empty());
-        let links = draft.graph().links().pooled(Groups::new(group_labels)?.membership());
+        for (label, cluster) in clusters.iter().enumerate() {
+            cluster.groups.iter().for_each(|&group| group_labels[group] = label);
+        }
+        let links = draft.graph().links().pooled(&group_labels);
         let excess = draft.graph().resolution() - GroupGraph::DEFAULT_RESOLUTION;
 
         let test = ValleyTest::new(draft);

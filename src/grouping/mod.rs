@@ -29,7 +29,7 @@ pub use graph::GroupGraph;
 pub(crate) use links::Links;
 
 use crate::context::Stage;
-use crate::error::{check_finite, check_parameter};
+use crate::error::{check_at_least, check_finite};
 use crate::kernel::KernelSet;
 use crate::kmeans::tessellate;
 use crate::linalg::unit_rows;
@@ -109,7 +109,7 @@ impl Grouping for KMeansGroups {
         let n = kernels.size();
         let usual = (150.0 * (n as f64 / 1e4).max(1.0).powf(0.2)) as usize;
         let groups = self.groups.unwrap_or(usual);
-        check_parameter("the number of groups", groups as f64, groups > 0, "at least 1")?;
+        check_at_least("the number of groups", groups, 1)?;
         let groups = groups.max(groups_for_clusters(clusters.min(n)));
         if n as f64 <= 1.4 * groups as f64 {
             return Ok(Groups::singletons(n));

@@ -21,7 +21,7 @@ use rand::seq::index;
 use rayon::prelude::*;
 
 use crate::context::Stage;
-use crate::error::{check_count, check_finite, check_parameter, check_positive, check_shape};
+use crate::error::{check_at_least, check_count, check_finite, check_positive, check_shape};
 use crate::{Context, Result};
 use lloyd::Cloud;
 
@@ -76,15 +76,16 @@ impl KMeans {
         cx: &Context,
     ) -> Result<Partition> {
         let Self { runs, max_iterations: limit } = *self;
-        check_parameter("the number of k-means runs", runs as f64, runs > 0, "at least 1")?;
-        check_parameter("the iteration limit", limit as f64, limit > 0, "at least 1")?;
+        check_at_least("the number of k-means runs", runs, 1)?;
+        check_at_least("the iteration limit", limit, 1)?;
         check_count("the number of clusters", clusters, points.nrows())?;
         check_finite("the matrix of points", points)?;
         check_shape("weights, one for each point", points.nrows(), weights.len())?;
         weights.iter().try_for_each(|&weight| check_positive("a point's weight", weight))?;
         let cloud = Cloud::new(points, weights);
+        let tally = cx.tally(Stage::Assign, runs);
         let attempts = (0..runs).into_par_iter().map(|run| {
-            cx.progress(Stage::Assign, run, runs)?;
+            tally.count()?;
             let rough = cloud.run(clusters, limit, &mut cx.rng(Stage::Assign, run));
             Ok((run, cloud.settle(rough, limit)))
         });

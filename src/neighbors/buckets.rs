@@ -30,7 +30,7 @@ enum Reach {
     Everywhere,
     /// The buckets with the nearest centres, which are columns, until they hold enough candidates.
     Nearest {
-        centres: Mat<f64>,
+        centers: Mat<f64>,
         candidates: usize,
     },
 }
@@ -51,20 +51,20 @@ impl Buckets {
             spans.push(order.len()..order.len() + members.len());
             order.extend(members);
         }
-        let centres = factor * ClassMeans::of(points, &labels, spans.len()).means;
-        Self { order, spans, reach: Reach::Nearest { centres, candidates } }
+        let centers = factor * ClassMeans::of(points, &labels, spans.len()).means;
+        Self { order, spans, reach: Reach::Nearest { centers, candidates } }
     }
 
     /// The places that a bucket searches, its own among them.
     pub(super) fn near(&self, bucket: usize) -> Vec<Range<usize>> {
-        let Reach::Nearest { centres, candidates } = &self.reach else {
+        let Reach::Nearest { centers, candidates } = &self.reach else {
             return std::iter::once(0..self.order.len()).collect();
         };
-        let own = centres.col_as_slice(bucket);
+        let own = centers.col_as_slice(bucket);
         let mut others = Vec::with_capacity(self.spans.len());
         vectorised!(for other in (0..self.spans.len()).filter(|&other| other != bucket) {
             others.push(Reverse((
-                squared_distance(own, centres.col_as_slice(other)).to_bits(),
+                squared_distance(own, centers.col_as_slice(other)).to_bits(),
                 other,
             )));
         });

@@ -25,7 +25,7 @@ use faer::MatRef;
 use rayon::prelude::*;
 
 use crate::context::Stage;
-use crate::error::{check_enough, check_finite, check_memory, check_parameter};
+use crate::error::{check_at_least, check_enough, check_finite, check_memory};
 use crate::{Context, Result};
 use buckets::Buckets;
 use scan::{Scanner, Space};
@@ -156,11 +156,12 @@ impl NeighborSearch {
         let shares =
             buckets.spans.iter().map(|span| rest.split_off_mut(..span.len() * views.len()));
         let shares: Vec<_> = shares.flatten().collect();
+        let tally = cx.tally(Stage::Neighbors, shares.len());
         shares.into_par_iter().enumerate().try_for_each_init(
             || Scanner::new(&space),
             |scanner, (bucket, slots)| {
                 scanner.scan(buckets.spans[bucket].clone(), &buckets.near(bucket), slots);
-                cx.progress(Stage::Neighbors, bucket + 1, buckets.spans.len())
+                tally.count()
             },
         )?;
         let found = lists.into_iter().zip(&views);
@@ -169,7 +170,7 @@ impl NeighborSearch {
 
     fn check(&self, points: MatRef<'_, f64>, views: &[View]) -> Result<()> {
         let (n, neighbors) = (points.nrows(), self.neighbors);
-        check_parameter("the number of neighbours", neighbors as f64, neighbors > 0, "at least 1")?;
+        check_at_least("the number of neighbours", neighbors, 1)?;
         check_enough("samples", n, 2)?;
         check_enough("views", views.len(), 1)?;
         views.iter().try_for_each(|view| check_enough("columns in a view", view.columns, 1))?;

@@ -7,7 +7,7 @@ use super::genes::Selection;
 use super::{Features, Preprocessor, Scale, Scaled, Scaling};
 use crate::Result;
 use crate::context::{Context, Stage};
-use crate::error::{check_count, check_parameter};
+use crate::error::{check_at_least, check_count};
 use crate::linalg::pieces;
 use crate::linalg::principal::{Axes, MAX_AXES, RowBlock};
 use crate::matrix::{MatrixRef, Row};
@@ -88,7 +88,7 @@ impl PrincipalComponents {
         let block_size = samples.len().div_ceil(BLOCKS).max(samples.len().div_ceil(2).min(512));
         let blocks: Vec<RowBlock> = pieces(samples.len(), block_size).map(encode).collect();
         let progress = |done, total| cx.progress(Stage::Preprocess, done, total);
-        let (genes, zero_sum) = (selection.len(), selection.normalises);
+        let (genes, zero_sum) = (selection.len(), selection.normalizes);
         let axes = Axes::fit(&blocks, genes, self.components, zero_sum, progress)?;
         Ok(Components { selection, axes })
     }
@@ -98,7 +98,7 @@ impl Preprocessor for PrincipalComponents {
     fn apply(&self, data: MatrixRef<'_>, cx: &Context) -> Result<Features> {
         check_count("the number of components", self.components, MAX_AXES)?;
         if let Some(genes) = self.genes {
-            check_parameter("the number of genes", genes as f64, genes >= 3, "at least 3")?;
+            check_at_least("the number of genes", genes, 3)?;
         }
         Features::fit(data, self.scaling, cx, |scaled, samples| self.fit(data, scaled, samples, cx))
     }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use super::Scaled;
+use super::survey::scramble;
 use crate::context::{Context, Notice};
 use crate::matrix::{MatrixRef, Row};
 
@@ -19,7 +20,7 @@ pub(super) struct Distinct {
 
 impl Distinct {
     pub(super) fn of(data: MatrixRef<'_>, scaled: &Scaled, cx: &Context) -> Self {
-        let fingerprints = &scaled.fingerprints;
+        let fingerprints = sharpened_fingerprints(data, scaled);
         let compare = |a: usize, b: usize| {
             fingerprints[a].cmp(&fingerprints[b]).then_with(|| compare_values(data, a, b))
         };
@@ -52,6 +53,26 @@ impl Distinct {
         self.places.iter_mut().for_each(|place| *place = place.and_then(|old| moved[old]));
         removed
     }
+}
+
+/// The survey's fingerprints ignore which gene holds a value, so sparse or binary samples often
+/// share one. Those that do get the genes mixed in.
+fn sharpened_fingerprints(data: MatrixRef<'_>, scaled: &Scaled) -> Vec<u64> {
+    let mut sorted = scaled.fingerprints.clone();
+    sorted.par_sort_unstable();
+    let shared: Vec<u64> =
+        sorted.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
+    let mut ranks = vec![None; data.ncols()];
+    scaled.genes.iter().zip(0_u64..).for_each(|(&gene, rank)| ranks[gene] = Some(rank));
+    let sharpen = |row: &mut Row, (sample, &fingerprint): (usize, &u64)| {
+        if shared.binary_search(&fingerprint).is_err() {
+            return fingerprint;
+        }
+        data.read_row(sample, row);
+        let entries = row.iter().filter_map(|(gene, value)| Some(ranks[gene]? ^ value.to_bits()));
+        entries.fold(fingerprint, |hash, entry| scramble(hash ^ entry))
+    };
+    scaled.fingerprints.par_iter().enumerate().map_init(Row::default, sharpen).collect()
 }
 
 fn compare_values(data: MatrixRef<'_>, a: usize, b: usize) -> Ordering {

@@ -31,7 +31,7 @@ pub(super) fn droplet_depth(samples: &[SampleFacts]) -> Option<f64> {
     if median * DEPTH_RATIO > good_cell {
         return None;
     }
-    let (low, high) = (median.max(good_cell / 100.0), good_cell / 5.0);
+    let (low, high) = (median.max(good_cell / EMPTY_RATIO), good_cell / 5.0);
     let cut = |step: u8| low * (high / low).powf(f64::from(step) / 32.0);
     let below = |depth: f64| totals.partition_point(|&total| total < depth) as f64;
     let crowd = |depth: f64| below(depth * 1.25) - below(depth / 1.25);

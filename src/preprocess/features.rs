@@ -176,13 +176,14 @@ fn map_rows(
     let (mut values, mut kept) = (vec![0.0; count * width], vec![false; count]);
     let piece = PIECE.min(count.div_ceil(8)).max(1);
     let pieces = values.par_chunks_mut(piece * width).zip(kept.par_chunks_mut(piece));
+    let tally = cx.tally(Stage::Preprocess, count.div_ceil(piece));
     let outcomes = pieces.enumerate().map(|(index, (values, kept))| {
         let mut row = Row::default();
         for (i, (out, kept)) in values.chunks_exact_mut(width).zip(kept).enumerate() {
             *kept = read(index * piece + i, &mut row)?;
             map.map(&mut row, out);
         }
-        cx.progress(Stage::Preprocess, index + 1, count.div_ceil(piece))
+        tally.count()
     });
     outcomes.find_first(Result::is_err).transpose()?;
     Ok(Mapped { values: DenseMatrix::from_rows(count, width, values)?, kept })

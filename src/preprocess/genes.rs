@@ -9,7 +9,7 @@ use crate::matrix::{MatrixRef, Row};
 
 /// A gene is divided by its variance to this power. At 0 a few strong genes rule, and at ½ the
 /// noisiest count as much as any.
-const LEVELLING: f64 = 0.125;
+const LEVELING: f64 = 0.125;
 /// Marks a gene that was not chosen.
 const UNUSED: u32 = u32::MAX;
 
@@ -83,7 +83,7 @@ pub(super) struct Selection {
     detected: f64,
     pub(super) means: Vec<f64>,
     /// Whether each sample is centred and scaled to unit length.
-    pub(super) normalises: bool,
+    pub(super) normalizes: bool,
     /// For data with few zeros, a point among the samples. Measured from it, values keep their
     /// digits in single precision however large their offset.
     origin: Option<Vec<f64>>,
@@ -108,7 +108,7 @@ impl Selection {
             genes.truncate(limit);
             genes.sort_unstable();
         }
-        let power = if limit.is_some() { -LEVELLING } else { 0.0 };
+        let power = if limit.is_some() { -LEVELING } else { 0.0 };
         let mut choices = vec![Choice { place: UNUSED, weight: 0.0 }; data.ncols()];
         for (&gene, place) in genes.iter().zip(0..) {
             choices[gene] = Choice { place, weight: moments[gene].variance.powf(power) as f32 };
@@ -118,7 +118,7 @@ impl Selection {
             len: genes.len(),
             detected: genes.iter().map(|&gene| moments[gene].detected).sum(),
             means: moments.iter().map(|gene| gene.mean).collect(),
-            normalises: limit.is_some(),
+            normalizes: limit.is_some(),
             origin: None,
         };
         if genes.len() <= PANEL_GENES
@@ -161,7 +161,7 @@ impl Selection {
         }
         let (values, genes) = (&mut row.values[..], self.len() as f64);
         vectorised!({
-            if self.normalises {
+            if self.normalizes {
                 let mean = sum(values) / genes;
                 let squares = sum_pairs(values, values, |x, _| (x - mean) * (x - mean))
                     + (genes - values.len() as f64) * mean * mean;

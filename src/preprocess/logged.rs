@@ -6,7 +6,8 @@ use super::{Features, Preprocessor, Scaling};
 use crate::matrix::{MatrixRef, Row};
 use crate::{Context, Result, projection};
 
-/// The features are the genes that vary, in a dense matrix.
+/// The features are the genes that vary, in a dense matrix. Like the dense kernels that they are
+/// meant for, they are refused above about 11,000 samples.
 impl Preprocessor for Scaling {
     fn apply(&self, data: MatrixRef<'_>, cx: &Context) -> Result<Features> {
         Features::fit(data, *self, cx, |scaled, samples| {

@@ -8,7 +8,7 @@ use crate::linalg::{quantile, unit_factor};
 /// In a smaller set no sample can be called untypical.
 const FEWEST_SAMPLES: usize = 20;
 /// The samples whose median is the centre.
-const CENTRE_SAMPLES: usize = 15;
+const CENTER_SAMPLES: usize = 15;
 /// A far sample is this many times farther from the centre than nine in ten are.
 const FAR: f64 = 5.0;
 /// With this many far samples near it, a sample belongs to a rare type.
@@ -23,17 +23,17 @@ pub(super) fn outliers(points: MatRef<'_, f64>) -> Vec<usize> {
         return Vec::new();
     }
     let median = |j: usize| {
-        let mut values: [f64; CENTRE_SAMPLES] = std::array::from_fn(|i| points[(i, j)]);
+        let mut values: [f64; CENTER_SAMPLES] = std::array::from_fn(|i| points[(i, j)]);
         quantile(&mut values, 0.5)
     };
-    let centre: Vec<f64> = (0..points.ncols()).into_par_iter().map(median).collect();
-    let centre = MatRef::from_row_major_slice(&centre, 1, centre.len());
-    let factor = unit_factor(points.subrows(0, CENTRE_SAMPLES).norm_max());
+    let center: Vec<f64> = (0..points.ncols()).into_par_iter().map(median).collect();
+    let center = MatRef::from_row_major_slice(&center, 1, center.len());
+    let factor = unit_factor(points.subrows(0, CENTER_SAMPLES).norm_max());
     let distance = |i: usize, other: faer::RowRef<'_, f64>| {
         let pairs = points.row(i).iter().zip(other.iter());
         pairs.map(|(a, b)| (factor * (a - b)).powi(2)).sum::<f64>().sqrt()
     };
-    let radii: Vec<f64> = (0..n).into_par_iter().map(|i| distance(i, centre.row(0))).collect();
+    let radii: Vec<f64> = (0..n).into_par_iter().map(|i| distance(i, center.row(0))).collect();
     let typical = quantile(&mut radii.clone(), 0.9);
     let mut far: Vec<usize> = (0..n).filter(|&i| radii[i] > FAR * typical).collect();
     far.sort_by(|&a, &b| radii[b].total_cmp(&radii[a]));

@@ -139,10 +139,10 @@ fn detect(survey: &Survey) -> Scale {
         .saturating_sub(used().map(|sample| sample.detected).sum::<usize>() + values.missing);
     let whole = values.fractional == 0 && zeros > 0;
     let sparse = 10 * zeros > entries && values.magnitude > 50.0;
-    let centred = 20 * values.negative > 9 * entries;
+    let centered = 20 * values.negative > 9 * entries;
     if genes >= FEWEST_GENES && values.negative == 0 && (whole || sparse) {
         Scale::Counts
-    } else if genes > PANEL_GENES && 4 * values.bright > entries && !centred {
+    } else if genes > PANEL_GENES && 4 * values.bright > entries && !centered {
         Scale::Intensities
     } else {
         Scale::Transformed

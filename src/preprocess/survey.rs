@@ -137,7 +137,7 @@ pub(super) fn refuse_infinity(sample: usize, row: &Row) -> Result<()> {
 
 /// Two rounds of xor-shift and multiplication by an odd constant, so that every bit counts.
 #[inline(always)]
-fn scramble(bits: u64) -> u64 {
+pub(super) fn scramble(bits: u64) -> u64 {
     const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
     let mixed = (bits ^ bits >> 32).wrapping_mul(GOLDEN);
     (mixed ^ mixed >> 29).wrapping_mul(GOLDEN)

@@ -3,6 +3,7 @@
 use simlearn::cluster::{
     Assigner, Clustering, Count, CountRule, Draft, Mpssc, PenaltyRule, Revision,
 };
+use simlearn::context::{Notice, Stage};
 use simlearn::convergence::{Convergence, Status};
 use simlearn::faer::{Mat, MatRef};
 use simlearn::fusion_admm::{FusionProblem, FusionSolution, FusionSolver, ReweightedAdmm};
@@ -166,4 +167,11 @@ fn the_projection_inside_each_solver_can_be_replaced() {
     assert!(is_central(&fit(Mpssc::default().similarity(hull).without_refiner())));
     let fusion = ReweightedAdmm::default().max_iterations(2).projection(Own);
     assert!(is_central(&fit(Mpssc::default().refiner(fusion))));
+}
+
+#[test]
+fn a_solver_that_runs_out_of_iterations_gives_notice() {
+    let hasty = ReweightedAdmm::default().tolerance(0.0).max_iterations(1);
+    let found = fit(Mpssc::default().refiner(hasty));
+    assert!(found.notices().contains(&Notice::IterationLimit(Stage::FusionAdmm)));
 }
