@@ -7,7 +7,7 @@ use super::sparse::{Edge, SparseKernel};
 use super::{KernelBuilder, KernelSet, SparseKernels};
 use crate::context::Stage;
 use crate::linalg::simd::{self, vectorised};
-use crate::neighbors::{Metric, Neighbor, NeighborSearch, Neighbors, View};
+use crate::neighbors::{Metric, Neighbor, NeighborSearch, Neighbors, Toured, View};
 use crate::{Context, Result};
 
 /// Sparse, doubly stochastic kernels, one for each view of the features.
@@ -58,10 +58,11 @@ impl KernelBuilder for NeighborKernels {
             }
         }
         let k = self.neighbors.unwrap_or(((0.7 * (n as f64).sqrt()) as usize).clamp(5, 15));
-        let found = NeighborSearch::new(k).search(features, &views, cx)?;
+        let Toured { tour, neighbors } =
+            NeighborSearch::new(k).search_along_tour(features, &views, cx)?;
         cx.begin(Stage::Kernels)?;
-        let kernels = found.into_par_iter().map(|neighbors| gaussian(neighbors, cx)).collect();
-        Ok(Box::new(SparseKernels::new(kernels)))
+        let kernels = neighbors.into_par_iter().map(|view| gaussian(view, cx)).collect();
+        Ok(Box::new(SparseKernels::new(kernels, tour)))
     }
 }
 

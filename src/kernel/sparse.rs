@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{DenseKernels, KernelSet, dense, sinkhorn};
 use crate::error::{check_enough, check_memory, check_shape};
 use crate::linalg::lanes::Lanes;
-use crate::linalg::{self, unit_factor};
+use crate::linalg::{self, inverse_permutation, unit_factor};
 use crate::matrix::{Groups, SparseRef};
 use crate::{Context, Error, Result};
 
@@ -20,11 +20,13 @@ const ROW_SUM_TOLERANCE: f64 = 1e-2;
 #[derive(Clone, Debug)]
 pub struct SparseKernels {
     kernels: Arc<[SparseKernel]>,
+    /// The sample that each row of the stored kernels stands for.
+    tour: Arc<[usize]>,
 }
 
 impl SparseKernels {
-    pub(super) fn new(kernels: Vec<SparseKernel>) -> Self {
-        Self { kernels: kernels.into() }
+    pub(super) fn new(kernels: Vec<SparseKernel>, tour: Vec<usize>) -> Self {
+        Self { kernels: kernels.into(), tour: tour.into() }
     }
 
     /// Scales each affinity matrix A to the doubly stochastic diag(u) A diag(u).
@@ -41,7 +43,8 @@ impl SparseKernels {
             check_shape("rows of each kernel", affinities[0].nrows(), affinity.nrows())?;
             check_affinity(*affinity)?;
         }
-        Ok(Self::new(affinities.par_iter().map(|&a| SparseKernel::from_affinity(a, cx)).collect()))
+        let kernels = affinities.par_iter().map(|&a| SparseKernel::from_affinity(a, cx)).collect();
+        Ok(Self::new(kernels, (0..affinities[0].nrows()).collect()))
     }
 
     fn check_dense(&self, matrices: usize, size: usize) -> Result<()> {
@@ -72,19 +75,28 @@ impl KernelSet for SparseKernels {
     fn restrict(&self, groups: &Groups) -> Result<Box<dyn KernelSet>> {
         check_shape("samples in the groups", self.size(), groups.sample_count())?;
         self.check_dense(self.count(), groups.count())?;
-        let pooled = self.kernels.par_iter().map(|kernel| kernel.pool(groups)).collect();
+        let membership: Vec<usize> = self.tour.iter().map(|&i| groups.membership()[i]).collect();
+        let pooled = self
+            .kernels
+            .par_iter()
+            .map(|kernel| kernel.pool(&membership, groups.sizes()))
+            .collect();
         Ok(Box::new(DenseKernels::new(pooled)?))
     }
 
     fn mean_diagonal(&self) -> Result<Vec<f64>> {
         let sum = |i: usize| self.kernels.iter().map(|g| f64::from(g.diagonal[i])).sum::<f64>();
-        Ok((0..self.size()).map(|i| sum(i) / self.count() as f64).collect())
+        Ok(inverse_permutation(&self.tour)
+            .iter()
+            .map(|&row| sum(row) / self.count() as f64)
+            .collect())
     }
 
     fn smooth(&self, points: MatRef<'_, f64>, steps: usize) -> Result<Mat<f64>> {
         check_shape("rows to smooth", self.size(), points.nrows())?;
         let factor = unit_factor(points.norm_max());
         let mut out = Mat::zeros(points.ncols(), points.nrows());
+        let places = inverse_permutation(&self.tour);
         for start in (0..points.ncols()).step_by(SMOOTH_COLUMNS) {
             let part = points.get(.., start..points.ncols().min(start + SMOOTH_COLUMNS));
             let narrow = |i: usize| {
@@ -93,13 +105,15 @@ impl KernelSet for SparseKernels {
                 values.for_each(|(out, value)| *out = (factor * value) as f32);
                 row
             };
-            let mut rows: Vec<SmoothRow> = (0..self.size()).into_par_iter().map(narrow).collect();
+            let mut rows: Vec<SmoothRow> = self.tour.par_iter().copied().map(narrow).collect();
+            let mut next = Vec::new();
             for _ in 0..steps {
                 let means = (0..rows.len()).into_par_iter().map(|i| self.neighbor_mean(i, &rows));
-                rows = means.collect();
+                means.collect_into_vec(&mut next);
+                std::mem::swap(&mut rows, &mut next);
             }
-            linalg::columns_mut(&mut out).zip(&rows).for_each(|(out, row)| {
-                let values = out[start..].iter_mut().zip(&row.0);
+            linalg::columns_mut(&mut out).zip(&places).for_each(|(out, &place)| {
+                let values = out[start..].iter_mut().zip(&rows[place].0);
                 values.for_each(|(out, &value)| *out = f64::from(value) / factor);
             });
         }
@@ -209,8 +223,8 @@ impl SparseKernel {
     }
 
     /// HᵀGH.
-    fn pool(&self, groups: &Groups) -> Mat<f64> {
-        let (membership, sizes, m) = (groups.membership(), groups.sizes(), groups.count());
+    fn pool(&self, membership: &[usize], sizes: &[usize]) -> Mat<f64> {
+        let m = sizes.len();
         let mut halves = Mat::<f64>::zeros(m, m);
         for (i, &group) in membership.iter().enumerate() {
             let sums = halves.col_as_slice_mut(group);

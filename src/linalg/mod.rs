@@ -56,6 +56,13 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
 }
 
+/// Each item's position in `order`, which holds every number below its length once.
+pub(crate) fn inverse_permutation(order: &[usize]) -> Vec<usize> {
+    let mut positions = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(position, &item)| positions[item] = position);
+    positions
+}
+
 /// The position of the first largest value, or 0 if there is none.
 pub(crate) fn arg_max(values: impl IntoIterator<Item = f64>) -> usize {
     let mut best = (0, f64::NEG_INFINITY);

@@ -1,15 +1,12 @@
 //! Cutting the points into small buckets, and finding the buckets near each.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use crate::kmeans::tessellate;
-use crate::linalg::simd::{squared_distance, vectorised};
-use crate::linalg::{ClassMeans, columns_mut, unit_factor};
+use crate::linalg::{ClassMeans, columns_mut, multiply_into, pieces, unit_factor};
 
 /// The usual number of points in a bucket. One of up to twice as many is not cut again.
 const BUCKET: usize = 96;
@@ -23,23 +20,15 @@ pub(super) struct Buckets {
     pub(super) order: Vec<usize>,
     /// Each bucket's places in `order`.
     pub(super) spans: Vec<Range<usize>>,
-    reach: Reach,
-}
-
-enum Reach {
-    Everywhere,
-    /// The buckets with the nearest centres, which are columns, until they hold enough candidates.
-    Nearest {
-        centers: Mat<f64>,
-        candidates: usize,
-    },
+    /// The buckets that each searches, nearest first, unless all search all.
+    near: Option<Vec<Vec<usize>>>,
 }
 
 impl Buckets {
     /// Buckets for an exact search.
     pub(super) fn all_near(n: usize) -> Self {
         let spans = (0..n).step_by(BUCKET).map(|start| start..n.min(start + BUCKET)).collect();
-        Self { order: (0..n).collect(), spans, reach: Reach::Everywhere }
+        Self { order: (0..n).collect(), spans, near: None }
     }
 
     pub(super) fn of(points: MatRef<'_, f64>, candidates: usize) -> Self {
@@ -52,33 +41,54 @@ impl Buckets {
             order.extend(members);
         }
         let centers = factor * ClassMeans::of(points, &labels, spans.len()).means;
-        Self { order, spans, reach: Reach::Nearest { centers, candidates } }
+        let near = Some(nearest_buckets(&centers, &spans, candidates));
+        Self { order, spans, near }
     }
 
     /// The places that a bucket searches, its own among them.
     pub(super) fn near(&self, bucket: usize) -> Vec<Range<usize>> {
-        let Reach::Nearest { centers, candidates } = &self.reach else {
-            return std::iter::once(0..self.order.len()).collect();
-        };
-        let own = centers.col_as_slice(bucket);
-        let mut others = Vec::with_capacity(self.spans.len());
-        vectorised!(for other in (0..self.spans.len()).filter(|&other| other != bucket) {
-            others.push(Reverse((
-                squared_distance(own, centers.col_as_slice(other)).to_bits(),
-                other,
-            )));
-        });
-        let mut others = BinaryHeap::from(others);
-        let mut near = vec![self.spans[bucket].clone()];
-        let mut found = near[0].len();
-        while found < *candidates
-            && let Some(Reverse((_, other))) = others.pop()
-        {
-            found += self.spans[other].len();
-            near.push(self.spans[other].clone());
+        match &self.near {
+            Some(near) => near[bucket].iter().map(|&other| self.spans[other].clone()).collect(),
+            None => std::iter::once(0..self.order.len()).collect(),
         }
-        near
     }
+}
+
+/// For each bucket, itself and then those with the nearest centres until they hold enough points.
+fn nearest_buckets(
+    centers: &Mat<f64>,
+    spans: &[Range<usize>],
+    candidates: usize,
+) -> Vec<Vec<usize>> {
+    let rows = centers.transpose().to_owned();
+    let lengths: Vec<f64> = centers.col_iter().map(|center| center.squared_norm_l2()).collect();
+    // Even single points in so many buckets outnumber the neighbours.
+    let most = (candidates / 4 + 1).min(spans.len());
+    let list = |bucket: usize, products: &[f64]| {
+        // The squared distance above the bucket's number, so that keys sort by distance.
+        let key = |(other, (product, length)): (usize, (&f64, &f64))| {
+            let distance = (lengths[bucket] + length - 2.0 * product).max(1e-30) as f32;
+            u64::from(distance.to_bits()) << 32 | other as u64
+        };
+        let mut keys: Vec<u64> = products.iter().zip(&lengths).enumerate().map(key).collect();
+        keys[bucket] = bucket as u64;
+        keys.select_nth_unstable(most - 1);
+        keys[..most].sort_unstable();
+        let mut found = 0;
+        let wanted = |&other: &usize| {
+            found += spans[other].len();
+            found - spans[other].len() < candidates
+        };
+        keys[..most].iter().map(|&key| key as u32 as usize).take_while(wanted).collect::<Vec<_>>()
+    };
+    let lists = |part: Range<usize>| {
+        let mut products = Mat::zeros(spans.len(), part.len());
+        multiply_into(products.as_mut(), rows.as_ref(), centers.subcols(part.start, part.len()));
+        part.enumerate()
+            .map(|(j, bucket)| list(bucket, products.col_as_slice(j)))
+            .collect::<Vec<_>>()
+    };
+    pieces(spans.len(), 16).flat_map_iter(lists).collect()
 }
 
 fn cut(points: MatRef<'_, f64>, factor: f64, members: Vec<usize>) -> Vec<Vec<usize>> {

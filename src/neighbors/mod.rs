@@ -21,12 +21,14 @@ mod buckets;
 mod scan;
 mod select;
 
+use std::ops::Range;
+
 use faer::MatRef;
 use rayon::prelude::*;
 
 use crate::context::Stage;
 use crate::error::{check_at_least, check_enough, check_finite, check_memory};
-use crate::{Context, Result};
+use crate::{Context, Result, linalg};
 use buckets::Buckets;
 use scan::{Scanner, Space};
 
@@ -104,6 +106,14 @@ impl Neighbors {
     }
 }
 
+/// Neighbours whose points are numbered along a tour that keeps near ones together. Work in that
+/// order finds each point's neighbours in the cache.
+pub(crate) struct Toured {
+    /// The point at each place.
+    pub(crate) tour: Vec<usize>,
+    pub(crate) neighbors: Vec<Neighbors>,
+}
+
 /// The settings of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NeighborSearch {
@@ -137,6 +147,23 @@ impl NeighborSearch {
         views: &[View],
         cx: &Context,
     ) -> Result<Vec<Neighbors>> {
+        let Toured { tour, neighbors } = self.search_along_tour(points, views, cx)?;
+        let places = linalg::inverse_permutation(&tour);
+        let renumber = |found: Neighbors| {
+            let lists = places.iter().flat_map(|&place| found.of(place));
+            let lists = lists.map(|&x| Neighbor { index: tour[x.index()] as u32, ..x }).collect();
+            Neighbors { lists, ..found }
+        };
+        Ok(neighbors.into_par_iter().map(renumber).collect())
+    }
+
+    /// As [`search`](Self::search), but with the points left numbered along a tour.
+    pub(crate) fn search_along_tour(
+        &self,
+        points: MatRef<'_, f64>,
+        views: &[View],
+        cx: &Context,
+    ) -> Result<Toured> {
         let n = points.nrows();
         let views: Vec<View> = views.iter().map(|view| view.within(points.ncols())).collect();
         self.check(points, &views)?;
@@ -149,23 +176,25 @@ impl NeighborSearch {
             Buckets::of(points, candidates)
         };
         let space = Space::new(points, &buckets.order, &views);
-        let mut lists: Vec<_> =
-            views.iter().map(|_| vec![Neighbor::default(); n * count]).collect();
-        let mut slots = in_order(&mut lists, count, &buckets.order);
-        let mut rest = &mut slots[..];
-        let shares =
-            buckets.spans.iter().map(|span| rest.split_off_mut(..span.len() * views.len()));
-        let shares: Vec<_> = shares.flatten().collect();
+        let blank = |_| vec![Neighbor::default(); n * count];
+        let mut lists: Vec<_> = views.par_iter().map(blank).collect();
+        let mut rest: Vec<&mut [Neighbor]> = lists.iter_mut().map(Vec::as_mut_slice).collect();
+        let share = |span: &Range<usize>| {
+            let parts = rest.iter_mut().filter_map(|rest| rest.split_off_mut(..span.len() * count));
+            parts.collect::<Vec<_>>()
+        };
+        let shares: Vec<_> = buckets.spans.iter().map(share).collect();
         let tally = cx.tally(Stage::Neighbors, shares.len());
         shares.into_par_iter().enumerate().try_for_each_init(
             || Scanner::new(&space),
-            |scanner, (bucket, slots)| {
-                scanner.scan(buckets.spans[bucket].clone(), &buckets.near(bucket), slots);
+            |scanner, (bucket, mut lists)| {
+                scanner.scan(buckets.spans[bucket].clone(), &buckets.near(bucket), &mut lists);
                 tally.count()
             },
         )?;
         let found = lists.into_iter().zip(&views);
-        Ok(found.map(|(lists, view)| Neighbors { lists, count, unit: space.unit(view) }).collect())
+        let found = found.map(|(lists, view)| Neighbors { lists, count, unit: space.unit(view) });
+        Ok(Toured { neighbors: found.collect(), tour: buckets.order })
     }
 
     fn check(&self, points: MatRef<'_, f64>, views: &[View]) -> Result<()> {
@@ -178,23 +207,4 @@ impl NeighborSearch {
         check_memory("the neighbour lists", numbers, "ask for fewer neighbours")?;
         check_finite("the matrix of points", points)
     }
-}
-
-/// Every point's list in each view, with the points in the given order.
-fn in_order<'a>(
-    lists: &'a mut [Vec<Neighbor>],
-    count: usize,
-    order: &[usize],
-) -> Vec<&'a mut [Neighbor]> {
-    let views = lists.len();
-    let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(place, &point)| places[point] = place);
-    let mut slots: Vec<&mut [Neighbor]> = Vec::new();
-    slots.resize_with(order.len() * views, Default::default);
-    for (view, lists) in lists.iter_mut().enumerate() {
-        for (list, place) in lists.chunks_exact_mut(count).zip(&places) {
-            slots[place * views + view] = list;
-        }
-    }
-    slots
 }

@@ -20,9 +20,8 @@ const SELF: f32 = -1e30;
 const ROUNDING: f32 = 2e-7;
 
 /// The points in bucket order, at unit scale and in single precision.
-pub(super) struct Space<'a> {
+pub(super) struct Space {
     columns: Vec<Vec<f32>>,
-    order: &'a [usize],
     /// By rising number of columns.
     views: Vec<ViewTerms>,
     factor: f64,
@@ -36,8 +35,8 @@ struct ViewTerms {
     terms: Vec<f32>,
 }
 
-impl<'a> Space<'a> {
-    pub(super) fn new(points: MatRef<'_, f64>, order: &'a [usize], views: &[View]) -> Self {
+impl Space {
+    pub(super) fn new(points: MatRef<'_, f64>, order: &[usize], views: &[View]) -> Self {
         const PIECE: usize = 512;
         let width = views.iter().fold(0, |width, view| view.columns.max(width));
         let factor = unit_factor(points.subcols(0, width).norm_max());
@@ -66,7 +65,7 @@ impl<'a> Space<'a> {
         };
         let mut views: Vec<ViewTerms> = views.par_iter().enumerate().map(terms).collect();
         views.sort_by_key(|terms| terms.view.columns);
-        Self { columns, order, views, factor }
+        Self { columns, views, factor }
     }
 
     /// The length, in the caller's coordinates, of a distance of 1.
@@ -77,7 +76,7 @@ impl<'a> Space<'a> {
 
 /// One thread's buffers.
 pub(super) struct Scanner<'a> {
-    space: &'a Space<'a>,
+    space: &'a Space,
     /// The places whose points are gathered below.
     gathered: Vec<Range<usize>>,
     places: Vec<usize>,
@@ -88,7 +87,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(space: &'a Space<'a>) -> Self {
+    pub(super) fn new(space: &'a Space) -> Self {
         Self {
             space,
             gathered: Vec::new(),
@@ -100,19 +99,19 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Fills the lists of the points in `bucket`, which lies in the first span of `near`.
+    /// Fills each view's lists of the points in `bucket`, which lies in the first span of `near`.
     pub(super) fn scan(
         &mut self,
         bucket: Range<usize>,
         near: &[Range<usize>],
-        slots: &mut [&mut [Neighbor]],
+        lists: &mut [&mut [Neighbor]],
     ) {
         self.gather(near);
-        let Space { order, views, .. } = self.space;
+        let (views, count) = (&self.space.views, lists[0].len() / bucket.len());
         let (real, padded) = (self.places.len(), self.places.len().next_multiple_of(LANES));
         let first = bucket.start - near[0].start;
-        for (block, slots) in slots.chunks_mut(QUERIES * views.len()).enumerate() {
-            let (start, queries) = (first + block * QUERIES, slots.len() / views.len());
+        for done in (0..bucket.len()).step_by(QUERIES) {
+            let (start, queries) = (first + done, QUERIES.min(bucket.len() - done));
             for query in 0..queries {
                 let products = self.products.col_as_slice_mut(query);
                 products[..real].fill(0.0);
@@ -127,12 +126,12 @@ impl<'a> Scanner<'a> {
                 summed = view.columns;
                 for query in 0..queries {
                     let products = &self.products.col_as_slice(query)[..padded];
-                    let list = &mut *slots[query * views.len() + place];
+                    let list = &mut lists[*place][(done + query) * count..][..count];
                     let candidates = Candidates { products, terms, metric: view.metric };
                     let nearest = self.selector.least(candidates, list.len());
                     for (out, (candidate, score)) in list.iter_mut().zip(nearest) {
                         let (own, other) = (terms[start + query], terms[candidate]);
-                        let index = order[self.places[candidate]] as u32;
+                        let index = self.places[candidate] as u32;
                         *out =
                             Neighbor { index, distance: distance(view.metric, own, other, score) };
                     }
