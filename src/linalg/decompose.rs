@@ -41,6 +41,9 @@ pub(crate) fn eigenvalues(matrix: MatRef<'_, f64>) -> Result<Vec<f64>> {
 fn decompose(matrix: MatRef<'_, f64>, vectors: Option<MatMut<'_, f64>>) -> Result<Vec<f64>> {
     let failure = Error::Numerical { what: "an eigendecomposition" };
     let n = matrix.nrows();
+    if n == 0 {
+        return Ok(Vec::new());
+    }
     if !matrix.is_all_finite() {
         return Err(failure);
     }

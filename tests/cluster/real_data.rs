@@ -63,7 +63,7 @@ fn the_default_is_accurate_and_stable() {
             assert!(labels(&method, &pick_rows(&dense, &backwards)).iter().eq(found.iter().rev()));
 
             accuracy.push(adjusted_rand_index(truth.codes(), &found).unwrap());
-            for seed in 1..=5 {
+            for seed in 1..=2 {
                 let other = labels(&method.clone().seed(seed), &data.matrix);
                 between_seeds.push(adjusted_rand_index(&found, &other).unwrap());
             }

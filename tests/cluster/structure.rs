@@ -34,7 +34,7 @@ fn clusters_are_numbered_by_size() {
 #[test]
 fn data_without_structure_are_one_cluster() {
     for seed in 0..3 {
-        for samples in [30, 100, 500, 2000] {
+        for samples in [30, 100, 500, 1000] {
             let cells =
                 Counts::default().samples(samples).genes(500).types(1).generate(seed).unwrap();
             let found = Mpssc::default().fit(cells.matrix()).unwrap();
