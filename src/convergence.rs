@@ -116,6 +116,12 @@ impl<'a> Monitor<'a> {
         Ok((iteration == self.limits.max_iterations).then(|| self.stop(Status::IterationLimit)))
     }
 
+    /// The certificate of another feasible point's objective, if the bound so far is near enough.
+    pub(crate) fn certificate_for(&self, objective: f64) -> Option<Convergence> {
+        let other = Convergence { objective, ..self.stop(Status::Converged) };
+        (other.relative_gap() <= self.limits.tolerance).then_some(other)
+    }
+
     /// The certificate of the last iteration recorded.
     pub(crate) fn stop(&self, status: Status) -> Convergence {
         Convergence { status, ..self.latest }

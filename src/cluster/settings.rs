@@ -52,7 +52,7 @@ impl Default for Mpssc {
             weighting: Arc::new(EntropyWeights),
             // Labels settle long before the gaps are tight.
             similarity: Some(Arc::new(ConvexHullAdmm::default().tolerance(1e-3))),
-            refiner: Some(Arc::new(ReweightedAdmm::default().tolerance(5e-2))),
+            refiner: Some(Arc::new(ReweightedAdmm::default().tolerance(1e-2))),
             assigner: Arc::new(BestModularity),
             polish: Some(Arc::new(DiscriminantPolish)),
             merge: Some(Arc::new(DensityValleys)),

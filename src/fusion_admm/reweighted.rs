@@ -77,6 +77,7 @@ impl FusionSolver for ReweightedAdmm {
         let mut springs = Springs::new(problem, self.limits.tolerance);
         let eta = 2.0 + STEP_PER_PENALTY * springs.penalty() / problem.clusters() as f64;
         let (mut q, mut u) = (t.to_owned(), Mat::<f64>::zeros(m, m));
+        let mut at_target = Some(springs.penalty());
         loop {
             let pulled = zip!(t, &q, &u).map(|unzip!(t, q, u)| t + 0.5 * eta * (q - u));
             let x = linalg::solve_positive(springs.system(1.0 + 0.5 * eta), pulled)?;
@@ -94,6 +95,14 @@ impl FusionSolver for ReweightedAdmm {
                 problem.certify(q.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
             {
                 return Ok(FusionSolution::new(point, end));
+            }
+            // Where the rows of T are fused already it is all but optimal. The bound shows that at
+            // once, while the iterates take hundreds of steps to creep back.
+            if at_target.take_if(|penalty| monitor.certificate_for(*penalty).is_some()).is_some() {
+                let point = project_checked(&*self.projection, t, problem.clusters())?;
+                if let Some(end) = monitor.certificate_for(problem.objective(point.matrix())?) {
+                    return Ok(FusionSolution::new(point, end));
+                }
             }
         }
     }
