@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use crate::grouping::GroupGraph;
@@ -22,6 +22,17 @@ pub trait Assigner: Debug + Send + Sync {
     ) -> Result<Vec<usize>>;
 }
 
+/// k-means on one point for each group, weighted by the groups' sizes.
+fn cluster_groups(
+    kmeans: KMeans,
+    points: Mat<f64>,
+    clusters: usize,
+    graph: &GroupGraph<'_>,
+    cx: &Context,
+) -> Result<Vec<usize>> {
+    Ok(kmeans.fit_weighted(points.as_ref(), &graph.weights(), clusters, cx)?.into_labels())
+}
+
 /// k-means on the embedding's rows, scaled to unit length and weighted by the groups' sizes.
 impl Assigner for KMeans {
     fn assign(
@@ -30,8 +41,7 @@ impl Assigner for KMeans {
         graph: &GroupGraph<'_>,
         cx: &Context,
     ) -> Result<Vec<usize>> {
-        let (rows, clusters) = (unit_rows(embedding), embedding.ncols());
-        Ok(self.fit_weighted(rows.as_ref(), &graph.weights(), clusters, cx)?.into_labels())
+        cluster_groups(*self, unit_rows(embedding), embedding.ncols(), graph, cx)
     }
 }
 
@@ -54,9 +64,7 @@ impl Assigner for FeatureKMeans {
     ) -> Result<Vec<usize>> {
         let none = Error::TooFew { what: "features for k-means", found: 0, minimum: 1 };
         let points = graph.centroids(graph.features().ok_or(none)?.values());
-        let found =
-            self.0.fit_weighted(points.as_ref(), &graph.weights(), embedding.ncols(), cx)?;
-        Ok(found.into_labels())
+        cluster_groups(self.0, points, embedding.ncols(), graph, cx)
     }
 }
 
@@ -104,10 +112,7 @@ impl Assigner for BestModularity {
                     labels
                 }
                 Start::Centroids(rows) => {
-                    let points = graph.centroids(rows);
-                    kmeans
-                        .fit_weighted(points.as_ref(), &graph.weights(), clusters, cx)?
-                        .into_labels()
+                    cluster_groups(kmeans, graph.centroids(rows), clusters, graph, cx)?
                 }
             };
             links.improve(&mut labels, resolution);

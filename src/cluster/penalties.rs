@@ -25,7 +25,7 @@ fn restricted(
     lambda: f64,
     pattern: impl Fn(usize, usize) -> f64,
 ) -> Mat<f64> {
-    let q: Vec<f64> = graph.weights().iter().map(|size| size.sqrt()).collect();
+    let q = graph.groups().root_sizes();
     Mat::from_fn(q.len(), q.len(), |a, b| lambda * (q[a] * q[b]) * pattern(a, b))
 }
 

@@ -144,7 +144,7 @@ impl<'a> GroupGraph<'a> {
 
     pub(crate) fn links(&self) -> &Links {
         self.links.get_or_init(|| {
-            let q: Vec<f64> = self.weights().iter().map(|size| size.sqrt()).collect();
+            let q = self.groups.root_sizes();
             Links::new(Mat::from_fn(q.len(), q.len(), |a, b| {
                 let own = if a == b { self.self_weights[a] } else { 0.0 };
                 (q[a] * q[b] * self.mean_kernel[(a, b)] - own).max(0.0)

@@ -136,7 +136,7 @@ fn pool(matrix: MatRef<'_, f64>, groups: &Groups) -> Mat<f64> {
     for (column, &b) in matrix.col_iter().zip(membership) {
         column.iter().zip(membership).for_each(|(value, &a)| sums[(a, b)] += value);
     }
-    let q: Vec<f64> = groups.sizes().iter().map(|&size| (size as f64).sqrt()).collect();
+    let q = groups.root_sizes();
     Mat::from_fn(m, m, |a, b| sums[(a.max(b), a.min(b))] / (q[a] * q[b]))
 }
 

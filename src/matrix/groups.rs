@@ -68,6 +68,11 @@ impl Groups {
         Ok(self.membership.iter().map(|&group| values[group]).collect())
     }
 
+    /// q, the square root of each group's size.
+    pub(crate) fn root_sizes(&self) -> Vec<f64> {
+        self.sizes.iter().map(|&size| (size as f64).sqrt()).collect()
+    }
+
     /// Whether H = I.
     pub(crate) fn is_identity(&self) -> bool {
         self.membership.iter().enumerate().all(|(sample, &group)| sample == group)
