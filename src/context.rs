@@ -20,66 +20,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+pub use crate::notice::Notice;
+pub use crate::stage::Stage;
 use crate::{Error, Result};
-
-/// A long part of a job.
-// A stage's position numbers its random streams, so a new one goes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Scaling, gene selection and principal components.
-    Preprocess,
-    /// The nearest-neighbour search.
-    Neighbors,
-    /// Building the kernels.
-    Kernels,
-    /// Pooling samples into groups.
-    Grouping,
-    /// Choosing the number of clusters.
-    Count,
-    /// Alternating between kernel weights and similarity (MPSSC's Step 2).
-    KernelFusion,
-    /// The convex-hull ADMM inside Step 2.
-    HullAdmm,
-    /// The fusion-penalty ADMM (MPSSC's Step 3).
-    FusionAdmm,
-    /// From the embedding to clusters.
-    Assign,
-    /// Reassigning samples, and merging or splitting clusters.
-    Polish,
-    /// The low-rank representation.
-    Lrr,
-    /// A cross-validated search or estimate.
-    CrossValidation,
-    /// Training a classifier.
-    Train,
-    /// Ranking marker genes.
-    Markers,
-    /// Laying out the 2-D map.
-    Layout,
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Preprocess => "preprocessing",
-            Self::Neighbors => "finding neighbours",
-            Self::Kernels => "building kernels",
-            Self::Grouping => "grouping samples",
-            Self::Count => "choosing the cluster count",
-            Self::KernelFusion => "weighting kernels",
-            Self::HullAdmm => "learning the similarity",
-            Self::FusionAdmm => "refining the similarity",
-            Self::Assign => "assigning clusters",
-            Self::Polish => "polishing clusters",
-            Self::Lrr => "finding the low-rank representation",
-            Self::CrossValidation => "cross-validating",
-            Self::Train => "training",
-            Self::Markers => "ranking marker genes",
-            Self::Layout => "laying out the map",
-        })
-    }
-}
 
 /// What an [`Observer`] is told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,67 +65,6 @@ impl<F: Fn(&Event) -> ControlFlow<()> + Send + Sync> Observer for F {
 impl fmt::Debug for dyn Observer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Observer")
-    }
-}
-
-/// Something that a job did about its input, or could not do, which its user should know.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Notice {
-    /// This many samples hold no value but zero, and are left unassigned.
-    EmptySamples(usize),
-    /// Samples with almost nothing in them are left unassigned.
-    EmptyDroplets {
-        /// How many.
-        samples: usize,
-        /// The fewest genes detected in a sample that was kept.
-        min_genes: usize,
-    },
-    /// This many missing values were filled with their gene's mean.
-    MissingValues(usize),
-    /// This many samples repeat another, and share its label.
-    Duplicates(usize),
-    /// This many samples lie far from all others, and are left unassigned.
-    Outliers(usize),
-    /// This many samples are left unassigned because no class fits them better than the others.
-    Undecided(usize),
-    /// The similarity graph has more pieces than there are clusters, so some pieces share one.
-    Disconnected {
-        /// The number of pieces.
-        pieces: usize,
-    },
-    /// Sinkhorn scaling stopped before the row sums reached 1.
-    UnsettledScaling {
-        /// The largest distance of a row sum from 1.
-        error: f64,
-    },
-    /// A solver reached its iteration limit before its tolerance.
-    IterationLimit(Stage),
-}
-
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::EmptySamples(n) => write!(f, "empty samples left unassigned: {n}"),
-            Self::EmptyDroplets { samples, min_genes } => write!(
-                f,
-                "nearly empty samples left unassigned: {samples} (the others have at least {min_genes} genes)"
-            ),
-            Self::MissingValues(n) => write!(f, "missing values filled with the gene's mean: {n}"),
-            Self::Duplicates(n) => {
-                write!(f, "samples that repeat another and share its label: {n}")
-            }
-            Self::Outliers(n) => write!(f, "samples far from all others left unassigned: {n}"),
-            Self::Undecided(n) => write!(f, "samples that favour no class left unassigned: {n}"),
-            Self::Disconnected { pieces } => write!(
-                f,
-                "the samples fall into {pieces} unconnected pieces, more than there are clusters"
-            ),
-            Self::UnsettledScaling { error } => {
-                write!(f, "a kernel's row sums stayed up to {error:.1e} from 1")
-            }
-            Self::IterationLimit(stage) => write!(f, "the iteration limit was reached in {stage}"),
-        }
     }
 }
 

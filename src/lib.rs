@@ -63,7 +63,7 @@
 //! Work runs on the current [rayon](https://docs.rs/rayon) pool, with the widest vector
 //! instructions that the processor has. For one input and seed, the default methods give the same
 //! labels on any number of threads. Bad input is an [`Error`] that names the value and what is
-//! allowed, and what a method did about awkward input is a [`Notice`](context::Notice) in its result.
+//! allowed, and what a method did about awkward input is a [`Notice`] in its result.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -91,6 +91,7 @@ pub mod preprocess;
 // Foundations.
 pub mod context;
 pub mod convergence;
+pub mod data;
 pub mod distance;
 pub mod error;
 pub mod kmeans;
@@ -100,7 +101,10 @@ pub mod neighbors;
 pub mod projection;
 
 mod linalg;
+mod notice;
+mod stage;
 
 pub use context::Context;
 pub use error::{Error, Result};
 pub use faer;
+pub use notice::Notice;

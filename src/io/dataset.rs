@@ -7,9 +7,10 @@ use faer::Mat;
 
 use super::error::InFile;
 use super::hdf5::AnnData;
-use super::labels::is_missing;
-use super::{Fault, FileError, Labels, Note};
+use super::{Fault, FileError, Labels};
+use crate::data::is_missing;
 use crate::matrix::Matrix;
+use crate::notice::Notice;
 
 /// The kind of file that a [`Dataset`] came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +52,12 @@ pub struct Dataset {
     pub samples: Vec<String>,
     /// The name of each column: the gene's symbol, where the file has one.
     pub genes: Vec<String>,
+    /// The identifier of each column, such as Ensembl's, where the file has them beside symbols.
+    pub gene_ids: Option<Vec<String>>,
     pub(super) format: Format,
     /// The path that was given, then any other file that was read.
     pub(super) files: Vec<PathBuf>,
-    pub(super) notes: Vec<Note>,
+    pub(super) notes: Vec<Notice>,
     pub(super) annotations: Annotations,
 }
 
@@ -85,7 +88,27 @@ impl Dataset {
         genes: Vec<String>,
     ) -> Self {
         let annotations = Annotations::Columns(Vec::new());
-        Self { matrix, samples, genes, format, files: Vec::new(), notes: Vec::new(), annotations }
+        Self {
+            matrix,
+            samples,
+            genes,
+            gene_ids: None,
+            format,
+            files: Vec::new(),
+            notes: Vec::new(),
+            annotations,
+        }
+    }
+
+    /// Names each gene by its symbol, where it has one, and keeps the names so far as identifiers.
+    pub(super) fn prefer_symbols(&mut self, symbols: Vec<String>) {
+        let ids = self.genes.clone();
+        for (gene, symbol) in self.genes.iter_mut().zip(symbols) {
+            if !is_missing(&symbol) {
+                *gene = symbol;
+            }
+        }
+        self.gene_ids = (ids != self.genes).then_some(ids);
     }
 
     /// The kind of file.
@@ -99,7 +122,7 @@ impl Dataset {
     }
 
     /// What the reader decided or left out.
-    pub fn notes(&self) -> &[Note] {
+    pub fn notes(&self) -> &[Notice] {
         &self.notes
     }
 
@@ -148,13 +171,4 @@ impl Dataset {
 /// The names of rows or columns that have none: 1, 2, 3 and so on.
 pub(super) fn numbered(count: usize) -> Vec<String> {
     (1..=count).map(|number| number.to_string()).collect()
-}
-
-/// Replaces each gene's identifier by its symbol, where it has one.
-pub(super) fn prefer_symbols(genes: &mut [String], symbols: Vec<String>) {
-    for (gene, symbol) in genes.iter_mut().zip(symbols) {
-        if !is_missing(&symbol) {
-            *gene = symbol;
-        }
-    }
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use crate::notice::listed;
+
 /// A file that could not be read or written, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {fault}", path.display())]
@@ -122,20 +124,5 @@ pub(super) trait InFile<T> {
 impl<T, E: Into<Fault>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T, FileError> {
         self.map_err(|fault| FileError { path: path.to_owned(), fault: fault.into() })
-    }
-}
-
-/// The names to choose from, for a message.
-pub(super) fn listed(names: &[String]) -> String {
-    first_of(names, 30)
-}
-
-/// The first `most` names in quotes, and the number of the others.
-pub(super) fn first_of(names: &[String], most: usize) -> String {
-    let shown: Vec<String> = names.iter().take(most).map(|name| format!("{name:?}")).collect();
-    match names.len() {
-        0 => "none".to_owned(),
-        all if all <= most => shown.join(", "),
-        all => format!("{} and {} more", shown.join(", "), all - most),
     }
 }

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::error::InFile;
-use super::labels::is_missing;
 use super::tables::unguarded;
 use super::text::{Block, DELIMITERS, Line, Text, commonest, is_class_heading, is_name_heading};
-use super::{Fault, FileError, Labels, Note};
+use super::{Fault, FileError, Labels};
+use crate::data::is_missing;
+use crate::notice::Notice;
 
 const NO_BREAK_SPACE: char = '\u{a0}';
 
@@ -108,8 +109,8 @@ impl LabelFile {
         let mut labels = Labels::from_names(found.iter().map(|class| class.unwrap_or_default()));
         let unlisted = samples.iter().zip(&found).filter(|(_, class)| class.is_none());
         let unlisted: Vec<String> = unlisted.map(|(sample, _)| sample.clone()).collect();
-        labels.notes.extend((!strangers.is_empty()).then_some(Note::UnknownSamples(strangers)));
-        labels.notes.extend((!unlisted.is_empty()).then_some(Note::UnlistedSamples(unlisted)));
+        labels.notes.extend((!strangers.is_empty()).then_some(Notice::UnknownSamples(strangers)));
+        labels.notes.extend((!unlisted.is_empty()).then_some(Notice::UnlistedSamples(unlisted)));
         Ok(labels)
     }
 
@@ -223,6 +224,6 @@ fn cls(block: &Block) -> Result<Option<Labels>, Fault> {
     let is_disputed = meant != used && !names.starts_with(&meant);
     let meaning: HashMap<&str, &str> = used.into_iter().zip(meant).collect();
     let mut labels = Labels::from_names(labels.iter().map(|label| meaning[label]));
-    labels.notes.extend(is_disputed.then(|| Note::NumberedClasses(names[0].to_owned())));
+    labels.notes.extend(is_disputed.then(|| Notice::NumberedClasses(names[0].to_owned())));
     Ok(Some(labels))
 }

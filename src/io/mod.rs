@@ -3,7 +3,7 @@
 //! [`read`] takes `.h5ad`, 10x folders and `.h5`, Matrix Market, delimited tables and GCT, and
 //! tells the format from the contents. Text may be gzipped. The matrix has samples as rows, is
 //! sparse where the file is, and is in single precision where that changes no value. What a reader
-//! had to decide comes back as a [`Note`], and what it cannot decide is a [`FileError`].
+//! had to decide comes back as a [`Notice`](crate::Notice), and what it cannot decide is a [`FileError`].
 //!
 //! ```
 //! use simlearn::io::{self, LabelFile, Output};
@@ -27,8 +27,6 @@ mod dataset;
 mod error;
 mod hdf5;
 mod label_file;
-mod labels;
-mod note;
 mod output;
 mod reader;
 mod tables;
@@ -40,12 +38,13 @@ use std::path::Path;
 pub use dataset::{Dataset, Format};
 pub use error::{Fault, FileError};
 pub use label_file::LabelFile;
-pub use labels::Labels;
-pub use note::{Evidence, Note};
 pub use output::Output;
 pub use reader::Reader;
 pub use tables::{write_classes, write_clusters, write_markers};
-pub use text::{Decimal, SamplesIn};
+pub use text::Decimal;
+
+pub use crate::data::Labels;
+pub use crate::notice::{Evidence, SamplesIn};
 
 /// Reads a file or a 10x folder with the default choices of [`Reader`].
 pub fn read(path: impl AsRef<Path>) -> Result<Dataset, FileError> {

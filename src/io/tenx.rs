@@ -3,18 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::dataset::{numbered, prefer_symbols};
-use super::error::{InFile, listed};
+use super::dataset::numbered;
+use super::error::InFile;
 use super::text::{self, Line, Text, is_name_heading};
-use super::{Dataset, Fault, FileError, Format, Note, Reader};
+use super::{Dataset, Fault, FileError, Format, Reader};
 use crate::matrix::Matrix;
+use crate::notice::Notice;
+use crate::notice::listed;
 
 const GENE_EXPRESSION: &str = "Gene Expression";
 
-/// The features of a matrix. Their kinds and genomes are empty where the file does not give them.
+/// The features of a matrix. All but the names are empty where the file does not give them.
 #[derive(Default)]
 pub(super) struct Features {
     pub(super) names: Vec<String>,
+    pub(super) symbols: Vec<String>,
     pub(super) kinds: Vec<String>,
     pub(super) genomes: Vec<String>,
 }
@@ -43,11 +46,14 @@ impl Features {
             keep.iter_mut().zip(&self.genomes).for_each(|(keep, other)| *keep &= *other == genome);
         }
         matrix.retain_columns(|column| keep[column]);
-        let genes = self.names.into_iter().zip(&keep).filter(|(_, keep)| **keep);
-        let mut data = Dataset::new(format, matrix, barcodes, genes.map(|gene| gene.0).collect());
+        let kept = |names: Vec<String>| {
+            names.into_iter().zip(&keep).filter_map(|(name, keep)| keep.then_some(name)).collect()
+        };
+        let mut data = Dataset::new(format, matrix, barcodes, kept(self.names));
+        data.prefer_symbols(kept(self.symbols));
         if let Some(kind) = kind.filter(|_| kinds.len() > 1) {
             let others = kinds.into_iter().filter(|other| *other != kind);
-            data.notes.push(Note::OtherFeatureTypes(others.collect()));
+            data.notes.push(Notice::OtherFeatureTypes(others.collect()));
         }
         Ok(data)
     }
@@ -142,6 +148,11 @@ impl Names {
         Ok(Self { barcodes: barcodes.transpose()?, features: features.transpose()? })
     }
 
+    pub(super) fn missing(&self) -> Option<Notice> {
+        let (samples, genes) = (self.barcodes.is_none(), self.features.is_none());
+        (samples || genes).then_some(Notice::Unnamed { samples, genes })
+    }
+
     /// Whether the files that exist have these numbers of names.
     pub(super) fn fit(&self, samples: usize, genes: usize) -> bool {
         self.check(samples, genes).is_ok()
@@ -177,9 +188,8 @@ impl Names {
             None => numbered(matrix.nrows()),
         };
         let features = match self.features {
-            Some(NameFile { columns: [mut names, symbols, kinds], .. }) => {
-                prefer_symbols(&mut names, symbols);
-                Features { names, kinds, genomes: Vec::new() }
+            Some(NameFile { columns: [names, symbols, kinds], .. }) => {
+                Features { names, symbols, kinds, genomes: Vec::new() }
             }
             None => Features { names: numbered(matrix.ncols()), ..Features::default() },
         };

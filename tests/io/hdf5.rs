@@ -1,6 +1,7 @@
 //! Files written by anndata and h5py; see `files/make.py`.
 
-use simlearn::io::{self, Dataset, Format, Note, Reader, SamplesIn};
+use simlearn::Notice;
+use simlearn::io::{self, Dataset, Format, Reader, SamplesIn};
 use simlearn::matrix::Matrix;
 
 use crate::support::{COUNTS, assert_refused, fixture, rows, strings};
@@ -41,7 +42,7 @@ fn values_that_single_precision_would_change_are_kept_in_double() {
 #[test]
 fn x_is_the_default_and_the_other_layers_are_named() {
     let data = io::read(fixture("current.h5ad")).unwrap();
-    let [Note::OtherLayers(others)] = data.notes() else { panic!("{:?}", data.notes()) };
+    let [Notice::OtherLayers(others)] = data.notes() else { panic!("{:?}", data.notes()) };
     assert!(others.contains(&"raw".into()) && others.contains(&"csc".into()));
     assert_eq!(rows(&layer("raw")), COUNTS.map(|row| row[..3].to_vec()));
     assert_eq!(layer("obsm/X_umap").genes, ["X_umap_1", "X_umap_2"]);
@@ -51,6 +52,7 @@ fn x_is_the_default_and_the_other_layers_are_named() {
 #[test]
 fn genes_take_their_symbols_and_repeats_are_kept() {
     assert_eq!(layer("X").genes, ["CD3E", "LYZ", "ENSG3", "LYZ"]);
+    assert_eq!(layer("X").gene_ids.unwrap()[..2], ["ENSG1", "ENSG2"]);
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn only_gene_expression_is_read_unless_another_type_is_asked_for() {
     let genes = Reader::default().genome("GRCh38").read(fixture("ranger3.h5")).unwrap();
     assert_eq!(rows(&genes), COUNTS.map(|row| [row[0], row[3]]));
     assert_eq!(genes.genes, ["CD3E", "LYZ"]);
-    assert_eq!(genes.notes(), [Note::OtherFeatureTypes(strings(&["Antibody Capture"]))]);
+    assert_eq!(genes.notes(), [Notice::OtherFeatureTypes(strings(&["Antibody Capture"]))]);
     let proteins = Reader::default().feature_type("Antibody Capture").read(fixture("ranger3.h5"));
     assert_eq!(rows(&proteins.unwrap()), COUNTS.map(|row| [row[1]]));
 }

@@ -1,6 +1,7 @@
 //! Files of labels.
 
-use simlearn::io::{FileError, LabelFile, Labels, Note};
+use simlearn::Notice;
+use simlearn::io::{FileError, LabelFile, Labels};
 
 use crate::support::{Folder, assert_refused, strings};
 
@@ -47,9 +48,9 @@ fn unmatched_names_and_alike_classes_are_reported() {
     let labels = labels("s9,aml\ns1,AML\ns2,aml\n").unwrap();
     assert_eq!(names(&labels), ["AML", "aml", ""]);
     let expected = [
-        Note::AlikeClasses(strings(&["AML", "aml"])),
-        Note::UnknownSamples(strings(&["s9"])),
-        Note::UnlistedSamples(strings(&["s3"])),
+        Notice::AlikeClasses(strings(&["AML", "aml"])),
+        Notice::UnknownSamples(strings(&["s9"])),
+        Notice::UnlistedSamples(strings(&["s3"])),
     ];
     assert_eq!(labels.notes(), expected);
 }
@@ -85,7 +86,7 @@ fn a_cls_file_labels_the_samples_in_order() {
     }
     let disputed = labels("3 2 1\n#AML ALL\n1 0 0\n").unwrap();
     assert_eq!(names(&disputed), ["ALL", "AML", "AML"]);
-    assert_eq!(disputed.notes(), [Note::NumberedClasses("AML".into())]);
+    assert_eq!(disputed.notes(), [Notice::NumberedClasses("AML".into())]);
     assert_refused(labels("3 2 1\n# AML ALL\n0 1\n"), "promises 3 labels");
     assert_refused(labels("2 2 1\n# AML ALL\n0 1\n"), "2 labels, but the matrix has 3");
     assert_refused(labels("#numeric\n#dose\n1 2 3\n"), "measurements, not classes");

@@ -1,6 +1,7 @@
 //! Delimited tables and GCT.
 
-use simlearn::io::{Decimal, Evidence, LabelFile, Note, Reader, SamplesIn};
+use simlearn::Notice;
+use simlearn::io::{Decimal, Evidence, LabelFile, Reader, SamplesIn};
 use simlearn::matrix::Matrix;
 
 use crate::support::{Folder, assert_refused, gzipped, read, read_with, rows, strings};
@@ -78,7 +79,7 @@ fn columns_that_describe_the_genes_are_not_values() {
     let counted =
         read("Geneid\tChr\tStart\tEnd\tLength\ts1\ts2\nA\t1\t10\t90\t80\t5\t6\n").unwrap();
     assert_eq!(rows(&counted), [[5.0], [6.0]]);
-    let left_out = Note::AnnotationColumns(strings(&["Chr", "Start", "End", "Length"]));
+    let left_out = Notice::AnnotationColumns(strings(&["Chr", "Start", "End", "Length"]));
     assert!(counted.notes().contains(&left_out));
     assert_eq!(read(with_column(["symbol", "A", "", "C"])).unwrap().genes, ["A", "LYZ", "C"]);
 }
@@ -102,7 +103,7 @@ fn numbers_serve_as_names_where_the_header_shows_it() {
     );
     let bare = read("0.5 1.5\n2.5 3.5\n").unwrap();
     assert_eq!(rows(&bare), [[0.5, 2.5], [1.5, 3.5]]);
-    assert!(bare.notes().contains(&Note::NoHeader));
+    assert!(bare.notes().contains(&Notice::NoHeader));
 }
 
 #[test]
@@ -144,7 +145,7 @@ fn samples_are_columns_unless_something_shows_otherwise() {
         (plain(), "sample,TCGA-01,TCGA-02\nTP53,1,2\n", columns, Evidence::Names),
     ] {
         let data = read_with(reader, table).unwrap();
-        assert_eq!(data.notes(), [Note::Orientation { samples_in, evidence }]);
+        assert_eq!(data.notes(), [Notice::Orientation { samples_in, evidence }]);
         let height = table.lines().count() - 1;
         assert_eq!(
             if samples_in == rows { data.matrix.nrows() } else { data.matrix.ncols() },

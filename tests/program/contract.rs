@@ -69,7 +69,8 @@ fn a_closed_pipe_is_no_error() {
     let study = Study::new();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut command = study.command("cluster counts.csv --quiet --markers m.csv");
+    let mut command =
+        study.command("cluster counts.csv --samples-in columns --quiet --markers m.csv");
     let output = command.stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
     assert!(study.path("m.csv").exists());
@@ -81,4 +82,12 @@ fn the_labels_are_written_even_if_the_report_fails() {
     let study = Study::new();
     study.fail("cluster counts.csv -o out.csv --report /dev/full", 1, "the result was written");
     assert_eq!(study.read("out.csv").lines().count(), CELLS + 1);
+}
+
+#[test]
+fn a_warning_is_printed_even_when_quiet() {
+    let study = Study::new();
+    study.write("bare.csv", &study.read("counts.csv").replacen("gene", "", 1));
+    let said = study.succeed("cluster bare.csv --quiet").stderr;
+    assert!(said.starts_with("warning") && said.contains("customary"), "{said}");
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use simlearn::context::{Event, Observer};
+use simlearn::context::{Event, Notice, Observer};
 
 use crate::failure::Failure;
 
@@ -33,8 +33,10 @@ impl Console {
         }
     }
 
-    pub(crate) fn notes(&self, notes: &[impl Display]) {
-        notes.iter().for_each(|note| self.say("note", note));
+    /// Warnings are printed even when quiet.
+    pub(crate) fn notes<'a>(&self, notices: impl IntoIterator<Item = &'a Notice>) {
+        let shown = notices.into_iter().filter(|notice| notice.is_warning() || !self.quiet);
+        shown.for_each(|notice| self.print(notice_line(notice)));
     }
 
     pub(crate) fn error(&self, failure: &Failure) {
@@ -95,6 +97,10 @@ fn style(template: &str) -> ProgressStyle {
 /// A topic and its text, in two columns.
 pub(crate) fn line(topic: &str, text: impl Display) -> String {
     format!("{topic:<11}{text}")
+}
+
+pub(crate) fn notice_line(notice: &Notice) -> String {
+    line(if notice.is_warning() { "warning" } else { "note" }, notice)
 }
 
 /// The first items of a list. Control characters in them are shown, not obeyed.

@@ -5,7 +5,7 @@ use serde_json::json;
 use simlearn::matrix::{MatrixRef, Row};
 
 use crate::Common;
-use crate::console::{Console, line, preview};
+use crate::console::{Console, line, notice_line, preview};
 use crate::failure::Failure;
 use crate::input::{Input, Loaded};
 use crate::sink::Sinks;
@@ -64,13 +64,14 @@ fn as_text(loaded: &Loaded) -> Result<String, Failure> {
     for (topic, names) in [("columns", data.label_columns()?), ("embeddings", data.embeddings()?)] {
         lines.extend((!names.is_empty()).then(|| (topic, preview(&names, usize::MAX))));
     }
-    Ok(Vec::from_iter(lines.iter().map(|(topic, text)| line(topic, text))).join("\n"))
+    let lines = lines.iter().map(|(topic, text)| line(topic, text));
+    Ok(Vec::from_iter(lines.chain(loaded.notices().map(notice_line))).join("\n"))
 }
 
-fn as_json(Loaded { data, labels }: &Loaded) -> Result<String, Failure> {
+fn as_json(loaded: &Loaded) -> Result<String, Failure> {
+    let Loaded { data, labels } = loaded;
     let totals = Totals::of(data.matrix.as_ref());
     let first = |names: &[String]| Vec::from_iter(names.iter().take(3).cloned());
-    let notes = data.notes().iter().chain(labels.iter().flat_map(|labels| labels.notes()));
     let mut facts = json!({
         "format": data.format().to_string(),
         "samples": data.samples.len(),
@@ -82,7 +83,7 @@ fn as_json(Loaded { data, labels }: &Loaded) -> Result<String, Failure> {
         "first_genes": first(&data.genes),
         "label_columns": data.label_columns()?,
         "embeddings": data.embeddings()?,
-        "notes": Vec::from_iter(notes.map(ToString::to_string)),
+        "notes": Vec::from_iter(loaded.notices().map(ToString::to_string)),
     });
     if let Some(labels) = labels {
         let mut sizes = vec![0_usize; labels.classes().len()];

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use simlearn::Notice;
 use simlearn::io::{Dataset, Decimal, LabelFile, Labels, Reader, SamplesIn};
 
 use crate::console::{Console, preview};
@@ -98,9 +99,15 @@ impl Input {
 impl Loaded {
     pub(crate) fn announce(&self, console: &Console) {
         self.summary().into_iter().for_each(|(topic, text)| console.say(topic, text));
+        console.notes(self.notices());
     }
 
-    /// What was read and decided, as topics with their text.
+    /// What the readers of the matrix and of the labels decided or left out.
+    pub(crate) fn notices(&self) -> impl Iterator<Item = &Notice> {
+        self.data.notes().iter().chain(self.labels.iter().flat_map(Labels::notes))
+    }
+
+    /// What was read, as topics with their text.
     pub(crate) fn summary(&self) -> Vec<(&'static str, String)> {
         let Self { data, labels } = self;
         let names = |names: &[String]| format!("{} ({})", names.len(), preview(names, 3));
@@ -109,11 +116,9 @@ impl Loaded {
             ("samples", names(&data.samples)),
             ("genes", names(&data.genes)),
         ];
-        lines.extend(data.notes().iter().map(|note| ("note", note.to_string())));
         if let Some(labels) = labels {
             let known = labels.codes().iter().flatten().count();
             lines.push(("labels", format!("{known} known; classes: {}", names(labels.classes()))));
-            lines.extend(labels.notes().iter().map(|note| ("note", note.to_string())));
         }
         lines
     }

@@ -4,13 +4,26 @@ use super::frame::Frame;
 use super::matrix::{self, Runs};
 use super::store::Store;
 use crate::error::check_shape;
-use crate::io::dataset::{Annotations, prefer_symbols};
-use crate::io::{Dataset, Fault, Format, Note};
+use crate::io::dataset::Annotations;
+use crate::io::{Dataset, Fault, Format};
 use crate::matrix::Matrix;
+use crate::notice::Notice;
 
 /// The columns of `var` in which scanpy, CELLxGENE and Bioconductor keep gene symbols.
 const SYMBOL_COLUMNS: [&str; 6] =
     ["gene_symbols", "gene_symbol", "feature_name", "gene_name", "gene_names", "symbol"];
+
+/// The columns in which they keep identifiers, where the index has the symbols.
+const ID_COLUMNS: [&str; 8] = [
+    "gene_ids",
+    "gene_id",
+    "feature_id",
+    "ensembl_id",
+    "ensembl_ids",
+    "ensembl_gene_id",
+    "ensembl",
+    "id",
+];
 
 #[derive(Debug)]
 pub(in crate::io) struct AnnData {
@@ -33,25 +46,29 @@ impl AnnData {
         let layers = self.layers()?;
         let others: Vec<String> =
             layers.iter().map(|layer| layer.name.clone()).filter(|other| other != name).collect();
-        let (matrix, samples, genes) = if let Some(key) = name.strip_prefix("obsm/") {
+        let mut data = if let Some(key) = name.strip_prefix("obsm/") {
             let samples = self.frame("obs").index()?;
             let matrix = self.embedding(key, samples.len())?;
             let axes = (1..=matrix.ncols()).map(|axis| format!("{key}_{axis}")).collect();
-            (matrix, samples, axes)
+            Dataset::new(Format::H5ad, matrix, samples, axes)
         } else {
             let Some(layer) = layers.iter().find(|layer| layer.name == name) else {
                 return Err(Fault::not_found("layer", name, others));
             };
             let (samples, genes) =
-                rayon::join(|| self.frame("obs").index(), || self.gene_names(layer.genes));
+                rayon::join(|| self.frame("obs").index(), || self.frame(layer.genes).index());
             let (samples, genes) = (samples?, genes?);
             let matrix = self.matrix(&layer.matrix, samples.len(), genes.len())?;
             check_shape("rows, one for each name in obs", samples.len(), matrix.nrows())?;
             check_shape("columns, one for each name in var", genes.len(), matrix.ncols())?;
-            (matrix, samples, genes)
+            let mut data = Dataset::new(Format::H5ad, matrix, samples, genes);
+            data.prefer_symbols(self.gene_column(layer, &SYMBOL_COLUMNS)?.unwrap_or_default());
+            let ids = self.gene_column(layer, &ID_COLUMNS)?;
+            let is_new = |ids: &Vec<String>| ids.len() == data.genes.len() && *ids != data.genes;
+            data.gene_ids = ids.filter(is_new).or(data.gene_ids);
+            data
         };
-        let mut data = Dataset::new(Format::H5ad, matrix, samples, genes);
-        data.notes.extend((!others.is_empty()).then_some(Note::OtherLayers(others)));
+        data.notes.extend((!others.is_empty()).then_some(Notice::OtherLayers(others)));
         data.annotations = Annotations::AnnData(Box::new(self));
         Ok(data)
     }
@@ -102,14 +119,12 @@ impl AnnData {
         Ok(fixed.chain(named).collect())
     }
 
-    fn gene_names(&self, table: &str) -> Result<Vec<String>, Fault> {
-        let table = self.frame(table);
-        let (mut names, columns) = (table.index()?, table.columns()?);
+    /// The first of these columns that a layer's table of genes has, in any letter case.
+    fn gene_column(&self, layer: &Layer, known: &[&str]) -> Result<Option<Vec<String>>, Fault> {
+        let table = self.frame(layer.genes);
+        let columns = table.columns()?;
         let find = |known: &&str| columns.iter().find(|column| column.eq_ignore_ascii_case(known));
-        if let Some(column) = SYMBOL_COLUMNS.iter().find_map(find) {
-            prefer_symbols(&mut names, table.column(column)?);
-        }
-        Ok(names)
+        known.iter().find_map(find).map(|column| table.column(column)).transpose()
     }
 
     fn matrix(&self, name: &str, samples: usize, genes: usize) -> Result<Matrix, Fault> {

@@ -3,19 +3,18 @@
 use super::matrix::{self, Runs};
 use super::store::Store;
 use crate::error::check_shape;
-use crate::io::dataset::prefer_symbols;
 use crate::io::tenx::{Features, choose_genome};
 use crate::io::{Dataset, Fault, Format, Reader, SamplesIn};
 
 pub(super) fn read(store: &Store, options: &Reader) -> Result<Dataset, Fault> {
     let strings = |name: &str| store.array(name)?.strings();
     let optional = |name: &str| if store.has(name) { strings(name) } else { Ok(Vec::new()) };
-    let (group, mut features, symbols);
+    let (group, features);
     if store.is_group("matrix/features") {
         group = "matrix".to_owned();
-        symbols = optional("matrix/features/name")?;
         features = Features {
             names: strings("matrix/features/id")?,
+            symbols: optional("matrix/features/name")?,
             kinds: optional("matrix/features/feature_type")?,
             genomes: optional("matrix/features/genome")?,
         };
@@ -25,12 +24,16 @@ pub(super) fn read(store: &Store, options: &Reader) -> Result<Dataset, Fault> {
         group = choose_genome(genomes, options)?.ok_or_else(|| {
             Fault::Unsupported("this HDF5 file is neither AnnData's nor Cell Ranger's".into())
         })?;
-        symbols = optional(&format!("{group}/gene_names"))?;
+        let symbols = optional(&format!("{group}/gene_names"))?;
         let names = strings(&format!("{group}/genes"))?;
-        features = Features { genomes: vec![group.clone(); names.len()], names, kinds: Vec::new() };
+        features = Features {
+            genomes: vec![group.clone(); names.len()],
+            names,
+            symbols,
+            kinds: Vec::new(),
+        };
     }
     options.require(SamplesIn::Columns, Format::TenxH5)?;
-    prefer_symbols(&mut features.names, symbols);
     let (barcodes, genes) = (strings(&format!("{group}/barcodes"))?, features.names.len());
     for facts in [&features.kinds, &features.genomes].into_iter().filter(|f| !f.is_empty()) {
         check_shape("types and genomes, one for each feature", genes, facts.len())?;

@@ -7,10 +7,10 @@ use super::blocks::{Block, Text};
 use super::fields::{Line, is_comment};
 use super::layout::{self, Layout, Role};
 use super::number::Notation;
-use super::orientation::SamplesIn;
 use super::table::Table;
 use crate::io::dataset::{Annotations, Column};
 use crate::io::{Dataset, Fault, Format, Reader};
+use crate::notice::SamplesIn;
 
 /// How cmapPy and cmapR write a missing annotation.
 const MISSING: &str = "-666";

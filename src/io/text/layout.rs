@@ -7,8 +7,9 @@ use super::blocks::Block;
 use super::fields::{DELIMITERS, Fields, Line, commonest, is_comment};
 use super::headings::{annotations, is_name_heading};
 use super::number::{Decimal, Notation, is_number};
-use crate::io::labels::is_missing;
-use crate::io::{Fault, Note};
+use crate::data::is_missing;
+use crate::io::Fault;
+use crate::notice::Notice;
 
 /// The most lines, other than comments, that are looked at.
 const LINES: usize = 64;
@@ -31,7 +32,7 @@ pub(super) struct Layout {
     pub(super) roles: Vec<Role>,
     /// Where in the head the body starts.
     pub(super) body: usize,
-    pub(super) notes: Vec<Note>,
+    pub(super) notes: Vec<Notice>,
 }
 
 /// What most fields of a column are.
@@ -67,8 +68,8 @@ impl Layout {
         let notation = Notation::new(decimal, delimiter, values);
         let top = header.unwrap_or(first_row);
         let record = survey.lines[top].record;
-        let mut notes = Vec::from_iter((top > 0).then_some(Note::Preamble(top)));
-        notes.extend(header.is_none().then_some(Note::NoHeader));
+        let mut notes = Vec::from_iter((top > 0).then_some(Notice::Preamble(top)));
+        notes.extend(header.is_none().then_some(Notice::NoHeader));
         let body = if header.is_some() { head.end_of(record) } else { head.start_of(record) };
         Ok(Self { delimiter, notation, headings, roles, body, notes })
     }

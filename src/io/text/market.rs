@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::blocks::{Block, Text};
 use super::entries::{Entries, assemble};
-use super::orientation::SamplesIn;
+use crate::data::is_missing;
 use crate::io::error::InFile;
-use crate::io::labels::is_missing;
 use crate::io::tenx::Names;
-use crate::io::{Dataset, Evidence, Fault, FileError, Format, Note, Reader};
+use crate::io::{Dataset, Evidence, Fault, FileError, Format, Reader};
 use crate::matrix::Matrix;
+use crate::notice::Notice;
+use crate::notice::SamplesIn;
 
 /// Rows or columns without names may outnumber the entries by this much. Beyond it, only the
 /// header's word says that they exist.
@@ -58,10 +59,12 @@ pub(super) fn read(path: &Path, text: Text, options: &Reader) -> Result<Dataset,
         let detail = format_args!("it claims {rows} × {columns} for {} entries", header.entries);
         return Err(Fault::damaged(detail)).in_file(path);
     }
+    let names_missing = names.missing();
     let matrix = header.matrix(text, samples_in).in_file(path)?;
     let mut data = names.attach(Format::MatrixMarket, matrix, options).in_file(path)?;
+    data.notes.extend(names_missing);
     if unnamed > 0 || samples_in == SamplesIn::Rows {
-        data.notes.push(Note::Orientation { samples_in, evidence });
+        data.notes.push(Notice::Orientation { samples_in, evidence });
     }
     Ok(data)
 }

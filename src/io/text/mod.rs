@@ -17,7 +17,6 @@ pub(super) use blocks::{Block, Text};
 pub(super) use fields::{DELIMITERS, Line, commonest};
 pub(super) use headings::{is_class_heading, is_name_heading};
 pub use number::Decimal;
-pub use orientation::SamplesIn;
 
 use super::error::InFile;
 use super::{Dataset, FileError, Reader};

@@ -1,6 +1,6 @@
 //! Numbers as programs and spreadsheets write them.
 
-use crate::io::labels::is_missing;
+use crate::data::is_missing;
 
 /// The mark between a number's whole part and its fraction. The other may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,26 +1,10 @@
 //! Whether a table's samples are its rows or its columns.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use super::headings::{is_class_heading, is_sample_heading};
 use super::table::Table;
-use crate::io::{Evidence, Reader};
-
-/// Where a table has its samples. Its genes run the other way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SamplesIn {
-    /// One sample in each row.
-    Rows,
-    /// One sample in each column, as GEO, R and 10x have it.
-    Columns,
-}
-
-impl fmt::Display for SamplesIn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Rows { "rows" } else { "columns" })
-    }
-}
+use crate::io::{Evidence, Reader, SamplesIn};
 
 /// Goes by the strongest evidence there is.
 pub(super) fn decide(table: &Table, options: &Reader) -> (SamplesIn, Evidence) {

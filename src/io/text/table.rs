@@ -6,18 +6,20 @@ use super::fields::{Fields, Line, is_comment};
 use super::headings::{is_summary, is_symbol_heading};
 use super::layout::{Layout, Role};
 use super::number::Unreadable;
-use super::orientation::{self, SamplesIn, is_ensembl, most};
-use crate::io::dataset::{Annotations, Column, numbered, prefer_symbols};
-use crate::io::{Dataset, Fault, Format, Note, Reader};
+use super::orientation::{self, is_ensembl, most};
+use crate::io::dataset::{Annotations, Column, numbered};
+use crate::io::{Dataset, Fault, Format, Reader};
+use crate::notice::Notice;
+use crate::notice::SamplesIn;
 
 pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
     let layout = Layout::detect(text.head(), options.decimal)?;
     let mut table = Table::parse(text, layout)?;
     let (samples_in, evidence) = orientation::decide(&table, options);
-    table.notes.push(Note::Orientation { samples_in, evidence });
+    table.notes.push(Notice::Orientation { samples_in, evidence });
     if !table.annotations.is_empty() {
         let names = table.annotations.iter().map(|column| column.name.clone());
-        table.notes.push(Note::AnnotationColumns(names.collect()));
+        table.notes.push(Notice::AnnotationColumns(names.collect()));
     }
     table.into_dataset(Format::Table, samples_in)
 }
@@ -29,7 +31,7 @@ pub(super) struct Table {
     pub(super) rows: Vec<String>,
     pub(super) columns: Vec<String>,
     pub(super) annotations: Vec<Column>,
-    notes: Vec<Note>,
+    notes: Vec<Notice>,
     parts: Vec<Entries>,
 }
 
@@ -66,12 +68,12 @@ impl Table {
                 *names = numbered(names.len());
             }
         }
-        table.notes.extend((!skipped.is_empty()).then_some(Note::SkippedRows(skipped)));
+        table.notes.extend((!skipped.is_empty()).then_some(Notice::SkippedRows(skipped)));
         Ok(table)
     }
 
     pub(super) fn into_dataset(self, format: Format, side: SamplesIn) -> Result<Dataset, Fault> {
-        let Self { mut rows, columns, annotations, notes, parts, .. } = self;
+        let Self { rows, columns, annotations, notes, parts, .. } = self;
         let mut data = if side == SamplesIn::Rows {
             let matrix = assemble(rows.len(), columns.len(), &parts, |_, i, j| (i, j))?;
             let mut data = Dataset::new(format, matrix, rows, columns);
@@ -84,11 +86,11 @@ impl Table {
                     || (most(&rows, is_ensembl) && most(&column.values, is_symbol))
                         && column.name.eq_ignore_ascii_case("description")
             };
-            if let Some(symbols) = annotations.into_iter().find(holds_symbols) {
-                prefer_symbols(&mut rows, symbols.values);
-            }
-            let matrix = assemble(columns.len(), rows.len(), &parts, |_, j, i| (i, j))?;
-            Dataset::new(format, matrix, columns, rows)
+            let symbols = annotations.into_iter().find(holds_symbols);
+            let matrix = assemble(columns.len(), rows.len(), &parts, |_, i, j| (j, i))?;
+            let mut data = Dataset::new(format, matrix, columns, rows);
+            data.prefer_symbols(symbols.map(|column| column.values).unwrap_or_default());
+            data
         };
         data.notes = notes;
         Ok(data)

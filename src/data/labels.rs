@@ -2,21 +2,24 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Note;
+use crate::notice::Notice;
 
 /// Each sample's class, where it is known.
 ///
 /// ```
-/// let labels = simlearn::io::Labels::from_names(["T", "B ", "NA", "T"]);
+/// let labels = simlearn::data::Labels::from_names(["T", "B ", "NA", "T"]);
 /// assert_eq!(labels.classes(), ["B", "T"]);
 /// assert_eq!(labels.codes(), [Some(1), Some(0), None, Some(1)]);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
     classes: Vec<String>,
     codes: Vec<Option<usize>>,
-    pub(super) notes: Vec<Note>,
+    pub(crate) notes: Vec<Notice>,
 }
+
+// The notices about labels hold no floating-point number.
+impl Eq for Labels {}
 
 impl Labels {
     /// Takes each sample's class by name. Spaces around a name do not count, and an empty name,
@@ -49,13 +52,13 @@ impl Labels {
     }
 
     /// Names that found no match, and classes that look alike.
-    pub fn notes(&self) -> &[Note] {
+    pub fn notes(&self) -> &[Notice] {
         &self.notes
     }
 }
 
 /// Whether a field is how R, pandas, a database or a spreadsheet writes "no value".
-pub(super) fn is_missing(field: &str) -> bool {
+pub(crate) fn is_missing(field: &str) -> bool {
     ["", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"]
         .iter()
         .any(|spelling| field.eq_ignore_ascii_case(spelling))
@@ -67,11 +70,11 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
     (stem, name.len(), name)
 }
 
-fn alike(classes: &[String]) -> Vec<Note> {
+fn alike(classes: &[String]) -> Vec<Notice> {
     let mut families: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for class in classes {
         let plain = class.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
         families.entry(plain).or_default().push(class.clone());
     }
-    families.into_values().filter(|family| family.len() > 1).map(Note::AlikeClasses).collect()
+    families.into_values().filter(|family| family.len() > 1).map(Notice::AlikeClasses).collect()
 }
