@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Status {
     /// The duality gap met the tolerance.
@@ -25,6 +26,7 @@ pub enum Status {
 
 /// A solver's certificate: the optimum lies between the lower bound and the objective.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Convergence {
     status: Status,
     iterations: usize,

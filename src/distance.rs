@@ -39,27 +39,30 @@ pub trait Distance: Debug + Send + Sync {
     ///
     /// If the numbers of columns differ, a value is not finite, or the table would not fit in
     /// memory.
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>>;
+    #[doc(alias = "cdist", alias = "table")]
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>>;
 
     /// The distance between two samples.
     fn distance(&self, a: &[f64], b: &[f64]) -> Result<f64> {
         let row = |values| MatRef::from_row_major_slice(values, 1, <[f64]>::len(values));
-        Ok(self.table(row(a), row(b))?.sum())
+        Ok(self.pairwise(row(a), row(b))?.sum())
     }
 }
 
 /// The length of the difference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Euclidean;
 
 impl Distance for Euclidean {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        Minkowski { order: 2.0 }.table(a, b)
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
+        Minkowski { order: 2.0 }.pairwise(a, b)
     }
 }
 
 /// The ξ-norm of the difference. A higher order ξ listens more to the largest differences.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Minkowski {
     order: f64,
 }
@@ -104,27 +107,29 @@ impl Minkowski {
 }
 
 impl Distance for Minkowski {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
         tabulate(a, b, |row| row, |a, b| self.between(a, b))
     }
 }
 
 /// One minus the cosine of the angle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cosine;
 
 impl Distance for Cosine {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
         tabulate(a, b, |row| unit(rescaled(&row)), |a, b| from_similarity(vectorised!(dot(a, b))))
     }
 }
 
 /// One minus Pearson's correlation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pearson;
 
 impl Distance for Pearson {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
         tabulate(a, b, |row| unit(centered(&row)), |a, b| from_similarity(vectorised!(dot(a, b))))
     }
 }
@@ -134,10 +139,11 @@ impl Distance for Pearson {
 /// r(a, b) is Σ rank(aᵢ)·bᵢ, rescaled so that b in rising order against the ranks 1, 2, … gives 1
 /// and in falling order −1. Equal values share their mean rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RankMagnitude;
 
 impl Distance for RankMagnitude {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
         let compare = |a: &Ranked, b: &Ranked| {
             let both = vectorised!(dot(&a.ranks, &b.magnitudes) + dot(&b.ranks, &a.magnitudes));
             from_similarity(both / 2.0)

@@ -56,6 +56,7 @@
 //! | `io` | the `io` module: `.h5ad`, 10x, Matrix Market, CSV, TSV and GCT, with no system library |
 //! | `report` | the `report` module: one self-contained HTML page for a result |
 //! | `baselines` | the four classifiers that the SSC-LRR paper compares with |
+//! | `serde` | `Serialize` and `Deserialize` for settings, results and models |
 //! | `cli` | all of these, and the `simlearn` program |
 //!
 //! # Threads, seeds and errors

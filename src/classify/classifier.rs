@@ -30,7 +30,7 @@ const MOST_DENSE_SAMPLES: usize = 5000;
 ///         Ok(vec![Candidate::new([], move |known, _| {
 ///             let (x, members) = (features.values(), known.members());
 ///             let firsts = Mat::from_fn(members.len(), x.ncols(), |c, j| x[(members[c][0], j)]);
-///             let rule = move |x: MatRef<'_, f64>| Ok(-Cosine.table(x, firsts.as_ref())?);
+///             let rule = move |x: MatRef<'_, f64>| Ok(-Cosine.pairwise(x, firsts.as_ref())?);
 ///             Ok(Learned::new(rule(x)?, rule))
 ///         })])
 ///     }

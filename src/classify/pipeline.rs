@@ -15,7 +15,7 @@ use super::{
 use crate::context::{Notice, Observer, Stage};
 use crate::error::{check_memory, check_shape};
 use crate::matrix::MatrixRef;
-use crate::metrics::Metric;
+use crate::metrics::Scorer;
 use crate::preprocess::Scaling;
 use crate::{Context, Result};
 
@@ -87,7 +87,7 @@ impl SscLrr {
 
     /// Sets what the grid search maximises. The default is accuracy.
     #[must_use]
-    pub fn metric(mut self, metric: impl Metric + 'static) -> Self {
+    pub fn metric(mut self, metric: impl Scorer + 'static) -> Self {
         self.validation.metric = Arc::new(metric);
         self
     }

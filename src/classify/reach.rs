@@ -23,7 +23,7 @@ impl Reach {
     /// Also says which of the samples are within reach, as the known ones always are.
     pub(super) fn fit(samples: &Mat<f64>, known: &Known) -> Result<(Self, Vec<bool>)> {
         let means = known.means(samples);
-        let table = Euclidean.table(samples.transpose(), means.transpose())?;
+        let table = Euclidean.pairwise(samples.transpose(), means.transpose())?;
         let widest = known.iter().fold(0.0, |widest, (i, class)| table[(i, class)].max(widest));
         let nearest = row_minima(&table);
         // A class's only sample is its mean, and says nothing of the spread.
@@ -36,7 +36,7 @@ impl Reach {
     }
 
     pub(super) fn covers(&self, samples: &Mat<f64>) -> Result<Vec<bool>> {
-        let table = Euclidean.table(samples.transpose(), self.means.transpose())?;
+        let table = Euclidean.pairwise(samples.transpose(), self.means.transpose())?;
         Ok(row_minima(&table).iter().map(|&distance| distance <= self.radius).collect())
     }
 }

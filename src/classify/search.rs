@@ -11,7 +11,7 @@ use super::{Candidate, Known, Parameter};
 use crate::context::Stage;
 use crate::context::Tally;
 use crate::error::{check_at_least, check_enough};
-use crate::metrics::{Accuracy, ConfusionMatrix, Metric};
+use crate::metrics::{Accuracy, ConfusionMatrix, Scorer};
 use crate::{Context, Result};
 
 /// One setting that the grid search tried.
@@ -28,7 +28,7 @@ pub struct Trial {
 #[derive(Clone, Debug)]
 pub(super) struct CrossValidation {
     pub(super) folds: usize,
-    pub(super) metric: Arc<dyn Metric>,
+    pub(super) metric: Arc<dyn Scorer>,
 }
 
 impl Default for CrossValidation {

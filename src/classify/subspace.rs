@@ -136,7 +136,6 @@ impl Classifier for SubspaceSelfTraining {
 
 /// A solved representation, with samples as columns.
 struct Parts {
-    features: Features,
     samples: Sides<Mat<f64>>,
     /// |E|.
     noise_sizes: Arc<Mat<f64>>,
@@ -152,11 +151,10 @@ impl Parts {
         let noisy = |i: usize| f64::from(found.outlier_scores()[i] > 0.0);
         let e = Mat::from_fn(e.ncols(), e.nrows(), |gene, i| noisy(i) * e[(i, gene)]);
         Ok(Self {
-            features: features.clone(),
             noise_sizes: Arc::new(Mat::from_fn(e.nrows(), e.ncols(), |j, i| e[(j, i)].abs())),
             samples: Sides { z: z.transpose().to_owned(), e },
             convergence: found.convergence(),
-            extension: Arc::new(found.into_extension()?),
+            extension: Arc::new(found.extension()?),
         })
     }
 
@@ -182,19 +180,19 @@ impl Parts {
             })?;
         };
 
-        let (features, extension) = (self.features.clone(), Arc::clone(&self.extension));
+        let extension = Arc::clone(&self.extension);
         let distance = Arc::clone(&by.z);
         let given = known.samples();
         let to_means = distance
-            .table(select_columns(&self.samples.z, &given).transpose(), means.transpose())?;
+            .pairwise(select_columns(&self.samples.z, &given).transpose(), means.transpose())?;
         given
             .iter()
             .zip(to_means.row_iter())
             .for_each(|(&i, row)| scores.row_mut(i).copy_from(-row));
         let rule = move |samples: MatRef<'_, f64>| {
-            let factor = extension.place(samples, features.values())?.factor;
+            let factor = extension.place(samples)?.factor;
             let z = product(extension.basis(), factor.transpose());
-            Ok(-distance.table(z.transpose(), means.transpose())?)
+            Ok(-distance.pairwise(z.transpose(), means.transpose())?)
         };
         Ok(Learned {
             evidence: (self.noise_sizes.norm_max() > 0.0).then(|| Arc::clone(&self.noise_sizes)),
@@ -219,7 +217,7 @@ impl Clusters {
         loop {
             step += 1;
             let means = labels.means(samples);
-            let scores = -by.table(moving.transpose(), means.transpose())?;
+            let scores = -by.pairwise(moving.transpose(), means.transpose())?;
             check_scores(&scores, free.len(), fixed.class_count())?;
             let nearest = scores.row_iter().map(|row| Choice::of(row).map(|choice| choice.class));
             let next = fixed.with(free.iter().copied().zip(nearest));

@@ -9,11 +9,11 @@ use super::{ClusterModel, Count, CountScore};
 use crate::Result;
 use crate::context::{Notice, Stage};
 use crate::convergence::{Convergence, Status};
-use crate::fusion_admm::FusionSolution;
 use crate::grouping::GroupGraph;
-use crate::kernel_fusion::Learned;
+use crate::kernel_fusion::Fused;
 use crate::matrix::Groups;
 use crate::preprocess::{Features, Scale};
+use crate::projection::FantopeSolution;
 
 /// The clusters, and what lies behind them.
 ///
@@ -181,7 +181,7 @@ impl Similarity {
         })
     }
 
-    pub(super) fn refine(&mut self, solution: FusionSolution) -> Result<()> {
+    pub(super) fn refine(&mut self, solution: FantopeSolution) -> Result<()> {
         self.embedding = solution.point().leading_eigenvectors(self.embedding.ncols())?;
         self.refined = Some(solution.convergence());
         self.matrix = solution.into_point().into_matrix();
@@ -189,8 +189,8 @@ impl Similarity {
     }
 }
 
-impl From<Learned> for Similarity {
-    fn from(learned: Learned) -> Self {
+impl From<Fused> for Similarity {
+    fn from(learned: Fused) -> Self {
         Self {
             matrix: learned.similarity().to_owned(),
             embedding: learned.embedding().to_owned(),

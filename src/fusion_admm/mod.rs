@@ -27,59 +27,22 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
+mod least_squares;
 mod pairwise;
 mod problem;
 mod reweighted;
-mod springs;
 
 use std::fmt::Debug;
-
-use faer::MatRef;
 
 pub use pairwise::PairwiseAdmm;
 pub use problem::FusionProblem;
 pub use reweighted::ReweightedAdmm;
 
-use crate::convergence::Convergence;
-use crate::projection::FantopePoint;
+use crate::projection::FantopeSolution;
 use crate::{Context, Result};
 
 /// Solves a [`FusionProblem`].
 pub trait FusionSolver: Debug + Send + Sync {
     /// Solves `problem`.
-    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution>;
-}
-
-/// A feasible X and its certificate.
-#[derive(Clone, Debug)]
-pub struct FusionSolution {
-    point: FantopePoint,
-    convergence: Convergence,
-}
-
-impl FusionSolution {
-    /// The result of a caller's own solver.
-    pub fn new(point: FantopePoint, convergence: Convergence) -> Self {
-        Self { point, convergence }
-    }
-
-    /// X.
-    pub fn matrix(&self) -> MatRef<'_, f64> {
-        self.point.matrix()
-    }
-
-    /// X, with its leading eigenvectors.
-    pub fn point(&self) -> &FantopePoint {
-        &self.point
-    }
-
-    /// X, without a copy.
-    pub fn into_point(self) -> FantopePoint {
-        self.point
-    }
-
-    /// The objective, its lower bound, and why the solver stopped.
-    pub fn convergence(&self) -> Convergence {
-        self.convergence
-    }
+    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution>;
 }

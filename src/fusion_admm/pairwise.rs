@@ -5,13 +5,13 @@ use std::sync::Arc;
 use faer::{Mat, MatRef, unzip, zip};
 use rayon::prelude::*;
 
-use super::{FusionProblem, FusionSolution, FusionSolver};
+use super::{FusionProblem, FusionSolver};
 use crate::context::Stage;
 use crate::convergence::{Limits, Monitor};
 use crate::error::check_memory;
 use crate::linalg;
 use crate::linalg::simd::{self, vectorised};
-use crate::projection::{ExactProjection, Projection, project_checked};
+use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
 use crate::{Context, Result};
 
 /// ηn.
@@ -68,7 +68,7 @@ impl PairwiseAdmm {
 }
 
 impl FusionSolver for PairwiseAdmm {
-    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution> {
+    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution> {
         let mut gamma = Multipliers::zeros(problem)?;
         let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
         let (t, m) = (problem.target(), problem.size());
@@ -88,7 +88,7 @@ impl FusionSolver for PairwiseAdmm {
             if let Some(end) =
                 problem.certify(x.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
             {
-                return Ok(FusionSolution::new(point, end));
+                return Ok(FantopeSolution::new(point, end));
             }
         }
     }

@@ -145,7 +145,7 @@ impl FusionProblem {
     }
 
     /// Records the objective at Q and a lower bound, and gives the certificate if that ends the
-    /// run. The `force` B must have ⟨B, X⟩ ≤ penalty(X) for all X, and N must be `normal` to the
+    /// run. The `subgradient` B must have ⟨B, X⟩ ≤ penalty(X) for all X, and N must be `normal` to the
     /// Fantope at Q, as a projection leaves it.
     ///
     /// Every feasible X has ⟨N, X − Q⟩ ≤ 0, so its objective is at least
@@ -154,7 +154,7 @@ impl FusionProblem {
     pub(super) fn certify(
         &self,
         q: MatRef<'_, f64>,
-        force: MatRef<'_, f64>,
+        subgradient: MatRef<'_, f64>,
         normal: MatRef<'_, f64>,
         monitor: &mut Monitor<'_>,
     ) -> Result<Option<Convergence>> {
@@ -163,7 +163,7 @@ impl FusionProblem {
         if objective <= ROUNDING * (ROUNDING + self.weights.sum() * self.row_length()) {
             return monitor.record(0.0, 0.0);
         }
-        let pull = linalg::symmetric_part((force + normal).as_ref());
+        let pull = linalg::symmetric_part((subgradient + normal).as_ref());
         let least = inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2();
         monitor.record(objective, least - inner(normal, q))
     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use faer::{Mat, unzip, zip};
 
-use super::springs::Springs;
-use super::{FusionProblem, FusionSolution, FusionSolver};
+use super::least_squares::ReweightedSquares;
+use super::{FusionProblem, FusionSolver};
 use crate::context::Stage;
 use crate::convergence::{Limits, Monitor};
 use crate::linalg;
-use crate::projection::{ExactProjection, Projection, project_checked};
+use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
 use crate::{Context, Result};
 
 /// η is 2, the curvature of ‖X − T‖², plus this many times the penalty at T over ‖T‖² = C.
@@ -20,7 +20,7 @@ const RELAXATION: f64 = 1.6;
 /// The fusion ADMM in n² memory. An iteration costs one projection and one linear solve.
 ///
 /// It gives the constraint to a copy Q of X, and replaces each ω‖Xⱼ − Xₖ‖ by the parabola that
-/// touches it at a distance dⱼₖ: a spring of stiffness Aⱼₖ = ωⱼₖ/2dⱼₖ. With their Laplacian
+/// touches it at a distance dⱼₖ: least squares with the weight Aⱼₖ = ωⱼₖ/2dⱼₖ. With
 /// 𝓛 = diag(A1) − A, it repeats
 ///
 /// ```text
@@ -35,6 +35,7 @@ const RELAXATION: f64 = 1.6;
 /// By default it stops at a relative duality gap of 10⁻⁴ or after 1,000 iterations. Rounding
 /// keeps the gap from closing much below 10⁻⁸.
 #[derive(Clone, Debug)]
+#[doc(alias = "IRLS")]
 pub struct ReweightedAdmm {
     limits: Limits,
     projection: Arc<dyn Projection>,
@@ -71,20 +72,20 @@ impl ReweightedAdmm {
 }
 
 impl FusionSolver for ReweightedAdmm {
-    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FusionSolution> {
+    fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution> {
         let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
         let (t, m) = (problem.target(), problem.size());
-        let mut springs = Springs::new(problem, self.limits.tolerance);
-        let eta = 2.0 + STEP_PER_PENALTY * springs.penalty() / problem.clusters() as f64;
+        let mut squares = ReweightedSquares::new(problem, self.limits.tolerance);
+        let eta = 2.0 + STEP_PER_PENALTY * squares.penalty() / problem.clusters() as f64;
         let (mut q, mut u) = (t.to_owned(), Mat::<f64>::zeros(m, m));
-        let mut at_target = Some(springs.penalty());
+        let mut at_target = Some(squares.penalty());
         loop {
             let pulled = zip!(t, &q, &u).map(|unzip!(t, q, u)| t + 0.5 * eta * (q - u));
-            let x = linalg::solve_positive(springs.system(1.0 + 0.5 * eta), pulled)?;
+            let x = linalg::solve_positive(squares.system(1.0 + 0.5 * eta), pulled)?;
             let shifted = zip!(&x, &q, &u).map(|unzip!(x, q, u)| q + RELAXATION * (x - q) + u);
-            let (point, force) = rayon::join(
+            let (point, subgradient) = rayon::join(
                 || project_checked(&*self.projection, shifted.as_ref(), problem.clusters()),
-                || springs.follow(x.as_ref()),
+                || squares.reweight(x.as_ref()),
             );
             let point = point?;
             q.copy_from(point.matrix());
@@ -92,16 +93,16 @@ impl FusionSolver for ReweightedAdmm {
 
             let normal = eta * &u;
             if let Some(end) =
-                problem.certify(q.as_ref(), force.as_ref(), normal.as_ref(), &mut monitor)?
+                problem.certify(q.as_ref(), subgradient.as_ref(), normal.as_ref(), &mut monitor)?
             {
-                return Ok(FusionSolution::new(point, end));
+                return Ok(FantopeSolution::new(point, end));
             }
             // Where the rows of T are fused already it is all but optimal. The bound shows that at
             // once, while the iterates take hundreds of steps to creep back.
             if at_target.take_if(|penalty| monitor.certificate_for(*penalty).is_some()).is_some() {
                 let point = project_checked(&*self.projection, t, problem.clusters())?;
                 if let Some(end) = monitor.certificate_for(problem.objective(point.matrix())?) {
-                    return Ok(FusionSolution::new(point, end));
+                    return Ok(FantopeSolution::new(point, end));
                 }
             }
         }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use faer::{unzip, zip};
 
 use super::iterate::{Iterate, clip};
-use super::{HullProblem, HullSolution, HullSolver};
+use super::{HullProblem, HullSolver};
 use crate::context::Stage;
 use crate::convergence::{Limits, Monitor, Status};
 use crate::error::check_positive;
-use crate::projection::{ExactProjection, Projection, project_checked};
+use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
 use crate::{Context, Result};
 
 /// The most that P is over-relaxed. ADMM converges for any factor below 2.
@@ -91,10 +91,14 @@ impl ConvexHullAdmm {
         self
     }
 
-    fn start(&self, problem: &HullProblem<'_>, previous: Option<HullSolution>) -> Result<Iterate> {
+    fn start(
+        &self,
+        problem: &HullProblem<'_>,
+        previous: Option<FantopeSolution>,
+    ) -> Result<Iterate> {
         match (self.schedule, previous) {
             (Schedule::Published, _) => Iterate::zero(problem),
-            (_, Some(HullSolution { point, warm_start: Some(warm_start), .. })) => {
+            (_, Some(FantopeSolution { point, warm_start: Some(warm_start), .. })) => {
                 Iterate::resumed(problem, point, warm_start)
             }
             _ => Iterate::without_sparsity(problem, &*self.projection),
@@ -130,9 +134,9 @@ impl HullSolver for ConvexHullAdmm {
     fn solve(
         &self,
         problem: &HullProblem<'_>,
-        previous: Option<HullSolution>,
+        previous: Option<FantopeSolution>,
         cx: &Context,
-    ) -> Result<HullSolution> {
+    ) -> Result<FantopeSolution> {
         self.small_change.map_or(Ok(()), |change| check_positive("the small change", change))?;
         let mut monitor = Monitor::begin(Stage::HullAdmm, self.limits, cx)?;
         let mut now = self.start(problem, previous)?;

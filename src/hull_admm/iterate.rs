@@ -2,11 +2,11 @@
 
 use faer::{Mat, unzip, zip};
 
-use super::{HullProblem, HullSolution};
+use super::HullProblem;
 use crate::Result;
 use crate::convergence::Convergence;
 use crate::error::check_shape;
-use crate::projection::{FantopePoint, Projection, project_checked};
+use crate::projection::{FantopePoint, FantopeSolution, Projection, WarmStart, project_checked};
 
 /// The first η, in units of ‖L‖/√C: the size of the penalty's gradient over the size of P.
 const FIRST_STEP: f64 = 8.0;
@@ -20,14 +20,6 @@ pub(super) struct Iterate {
     pub(super) q: FantopePoint,
     pub(super) gamma: Mat<f64>,
     pub(super) eta: f64,
-}
-
-/// What a later solve needs besides Q.
-#[derive(Clone, Debug)]
-pub(super) struct WarmStart {
-    /// S − Γ, the gradient of the penalties, which changes much less with S than Γ does.
-    gradient: Mat<f64>,
-    eta: f64,
 }
 
 impl Iterate {
@@ -70,9 +62,9 @@ impl Iterate {
         self,
         problem: &HullProblem<'_>,
         convergence: Convergence,
-    ) -> HullSolution {
+    ) -> FantopeSolution {
         let warm_start = WarmStart { gradient: problem.similarity() - self.gamma, eta: self.eta };
-        HullSolution { point: self.q, convergence, warm_start: Some(warm_start) }
+        FantopeSolution { point: self.q, convergence, warm_start: Some(warm_start) }
     }
 
     /// ‖ΔP‖² + ‖ΔQ‖² + ‖ΔΓ‖².

@@ -41,14 +41,11 @@ mod problem;
 
 use std::fmt::Debug;
 
-use faer::MatRef;
-
 pub use admm::ConvexHullAdmm;
 pub use problem::HullProblem;
 pub(crate) use problem::check_penalties;
 
-use crate::convergence::Convergence;
-use crate::projection::FantopePoint;
+use crate::projection::FantopeSolution;
 use crate::{Context, Result};
 
 /// Solves a [`HullProblem`].
@@ -58,48 +55,13 @@ pub trait HullSolver: Debug + Send + Sync {
     fn solve(
         &self,
         problem: &HullProblem<'_>,
-        previous: Option<HullSolution>,
+        previous: Option<FantopeSolution>,
         cx: &Context,
-    ) -> Result<HullSolution>;
+    ) -> Result<FantopeSolution>;
 
     /// A quicker and less accurate solver, if there is one, for problems that are about to change.
     /// Its solutions come back to this solver as `previous`.
     fn rough(&self) -> Option<Box<dyn HullSolver>> {
         None
-    }
-}
-
-/// A feasible P and its certificate.
-#[derive(Clone, Debug)]
-pub struct HullSolution {
-    point: FantopePoint,
-    convergence: Convergence,
-    warm_start: Option<iterate::WarmStart>,
-}
-
-impl HullSolution {
-    /// The result of a caller's own solver.
-    pub fn new(point: FantopePoint, convergence: Convergence) -> Self {
-        Self { point, convergence, warm_start: None }
-    }
-
-    /// P.
-    pub fn matrix(&self) -> MatRef<'_, f64> {
-        self.point.matrix()
-    }
-
-    /// P, with its leading eigenvectors.
-    pub fn point(&self) -> &FantopePoint {
-        &self.point
-    }
-
-    /// P, without a copy.
-    pub fn into_point(self) -> FantopePoint {
-        self.point
-    }
-
-    /// The objective, its lower bound, and why the solver stopped.
-    pub fn convergence(&self) -> Convergence {
-        self.convergence
     }
 }

@@ -7,7 +7,7 @@ use super::gaussian_set::GaussianSet;
 use super::{KernelBuilder, KernelSet};
 use crate::context::Stage;
 use crate::error::{check_at_least, check_enough, check_finite, check_memory, check_parameter};
-use crate::{Context, Result, linalg, projection};
+use crate::{Context, Result, linalg};
 
 /// The samples whose median serves as the origin.
 const ORIGIN_SAMPLES: usize = 5;
@@ -66,6 +66,14 @@ impl GaussianKernels {
         self
     }
 
+    /// Refuses more samples than a clustering with n × n matrices can hold in memory.
+    pub(crate) fn admit(samples: usize) -> Result<()> {
+        // The distances, the kernels' mix, the penalties, and the solvers' iterates and scratch.
+        const MATRICES: f64 = 16.0;
+        let advice = "the default method pools the samples in groups, and takes a million";
+        check_memory("clustering with dense kernels", MATRICES * (samples as f64).powi(2), advice)
+    }
+
     fn check(&self, features: MatRef<'_, f64>) -> Result<()> {
         check_enough("neighbourhood sizes", self.neighbors.len(), 1)?;
         check_enough("kernel widths", self.widths.len(), 1)?;
@@ -78,7 +86,7 @@ impl GaussianKernels {
         }
         check_enough("samples", features.nrows(), 2)?;
         check_enough("features", features.ncols(), 1)?;
-        projection::check_size("clustering with dense kernels", features.nrows())?;
+        Self::admit(features.nrows())?;
         let numbers = features.nrows() as f64 * features.ncols() as f64;
         check_memory("a copy of the features", numbers, "the default method makes none")?;
         check_finite("the feature matrix", features)

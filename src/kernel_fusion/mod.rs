@@ -27,11 +27,11 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
-mod learned;
+mod fused;
 mod penalties;
 mod weighting;
 
-pub use learned::Learned;
+pub use fused::Fused;
 pub use penalties::Penalties;
 pub use weighting::{EntropyWeights, EqualWeights, Weighting};
 
@@ -64,7 +64,7 @@ pub fn learn(
     solver: &dyn HullSolver,
     max_rounds: usize,
     cx: &Context,
-) -> Result<Learned> {
+) -> Result<Fused> {
     check_enough("kernels", kernels.count(), 1)?;
     check_at_least("the round limit", max_rounds, 1)?;
     let stage = Stage::KernelFusion;
@@ -96,7 +96,7 @@ pub fn learn(
         let settled = moved < SETTLED && rough.is_none();
         if settled || last_round {
             let status = if settled { Status::SmallChange } else { Status::IterationLimit };
-            return Learned::new(weights, solution, clusters, objectives, status);
+            return Fused::new(weights, solution, clusters, objectives, status);
         }
         rough.take_if(|_| moved < MOVING);
         previous = Some(solution);

@@ -12,6 +12,8 @@ mod linear;
 mod pairwise;
 pub(crate) mod principal;
 mod product;
+#[cfg(feature = "serde")]
+pub(crate) mod serde_mat;
 pub(crate) mod simd;
 
 use std::ops::Range;

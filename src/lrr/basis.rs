@@ -44,17 +44,12 @@ impl Basis {
         Ok(Self { scale, sigma, mixes, directions: Some(vectors) })
     }
 
-    /// XU/s: the samples' coordinates in the span of the dictionary `atoms`.
-    pub(super) fn coordinates(&self, samples: MatRef<'_, f64>, atoms: MatRef<'_, f64>) -> Mat<f64> {
-        let samples = samples / self.scale;
-        match &self.directions {
-            Some(directions) => product(samples.as_ref(), directions.as_ref()),
-            None => {
-                let overlaps = product(samples.as_ref(), atoms.transpose());
-                let stretched = product(overlaps.as_ref(), self.mixes.as_ref());
-                scale_columns(stretched, |k| 1.0 / self.scale / self.sigma[k])
-            }
-        }
+    /// U, for the dictionary `atoms`.
+    pub(super) fn directions(&self, atoms: MatRef<'_, f64>) -> Mat<f64> {
+        self.directions.clone().unwrap_or_else(|| {
+            let stretched = product(atoms.transpose(), self.mixes.as_ref());
+            scale_columns(stretched, |k| 1.0 / self.scale / self.sigma[k])
+        })
     }
 
     /// The problem of representing the dictionary by itself, whose target is Vᵀ.
@@ -70,7 +65,8 @@ impl Basis {
         atoms: MatRef<'_, f64>,
         lambda: f64,
     ) -> Result<LrrProblem> {
-        let target = scale_columns(self.coordinates(samples, atoms), |k| 1.0 / self.sigma[k]);
+        let coordinates = product(samples, self.directions(atoms).as_ref());
+        let target = scale_columns(coordinates, |k| 1.0 / self.scale / self.sigma[k]);
         let rest = samples - self.combine(target.as_ref(), atoms);
         // A remainder as small as the dropped directions is rounding: the sample is in the span.
         let outside = rest.row_iter().zip(samples.row_iter()).map(|(rest, sample)| {

@@ -40,7 +40,7 @@ use std::sync::Arc;
 use faer::{Mat, MatRef};
 
 pub use admm::LrrAdmm;
-pub(crate) use extension::{Extension, Placement};
+pub use extension::{Extension, Placement};
 pub use problem::LrrProblem;
 pub use representation::Representation;
 

@@ -90,8 +90,12 @@ impl<'a> Representation<'a> {
         Placement { coordinates, factor: self.factor().to_owned() }
     }
 
-    /// The means to place further samples.
-    pub(crate) fn into_extension(self) -> Result<Extension> {
-        Extension::new(self.basis, self.solution.matrix(), self.lambda)
+    /// Returns the means to place new samples. It costs two decompositions of the dictionary's rank.
+    ///
+    /// # Errors
+    ///
+    /// If a decomposition fails.
+    pub fn extension(&self) -> Result<Extension> {
+        Extension::new(&self.basis, self.atoms, self.solution.matrix(), self.lambda)
     }
 }

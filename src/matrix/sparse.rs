@@ -186,7 +186,8 @@ impl<'a, T> SparseRef<'a, T> {
     }
 
     /// The number of stored entries.
-    pub fn entry_count(&self) -> usize {
+    #[doc(alias = "entry_count")]
+    pub fn nnz(&self) -> usize {
         self.values.len()
     }
 

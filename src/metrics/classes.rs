@@ -77,36 +77,37 @@ pub fn generalized_correlation<T: Ord + Clone>(truth: &[T], predicted: &[T]) -> 
 }
 
 /// A score of a classifier's predictions, which a grid search maximises.
-pub trait Metric: Debug + Send + Sync {
+#[doc(alias = "Metric")]
+pub trait Scorer: Debug + Send + Sync {
     /// Higher is better. A sample that was left unassigned has the predicted class `None`.
     fn score(&self, confusion: &ConfusionMatrix<Option<usize>>) -> f64;
 }
 
-/// [`accuracy`] as a [`Metric`].
+/// [`accuracy`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Accuracy;
 
-/// [`balanced_accuracy`] as a [`Metric`].
+/// [`balanced_accuracy`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BalancedAccuracy;
 
-/// [`generalized_correlation`] as a [`Metric`].
+/// [`generalized_correlation`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GeneralizedCorrelation;
 
-impl Metric for Accuracy {
+impl Scorer for Accuracy {
     fn score(&self, confusion: &ConfusionMatrix<Option<usize>>) -> f64 {
         confusion.accuracy()
     }
 }
 
-impl Metric for BalancedAccuracy {
+impl Scorer for BalancedAccuracy {
     fn score(&self, confusion: &ConfusionMatrix<Option<usize>>) -> f64 {
         confusion.balanced_accuracy()
     }
 }
 
-impl Metric for GeneralizedCorrelation {
+impl Scorer for GeneralizedCorrelation {
     fn score(&self, confusion: &ConfusionMatrix<Option<usize>>) -> f64 {
         confusion.generalized_correlation()
     }

@@ -30,7 +30,7 @@ mod clusters;
 mod table;
 
 pub use classes::{
-    Accuracy, BalancedAccuracy, ConfusionMatrix, GeneralizedCorrelation, Metric, accuracy,
+    Accuracy, BalancedAccuracy, ConfusionMatrix, GeneralizedCorrelation, Scorer, accuracy,
     balanced_accuracy, generalized_correlation,
 };
 pub use clusters::{

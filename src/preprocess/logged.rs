@@ -3,8 +3,9 @@
 use super::features::RowMap;
 use super::genes::gene_moments;
 use super::{Features, Preprocessor, Scaling};
+use crate::kernel::GaussianKernels;
 use crate::matrix::{MatrixRef, Row};
-use crate::{Context, Result, projection};
+use crate::{Context, Result};
 
 /// The features are the genes that vary, in a dense matrix. Like the dense kernels that they are
 /// meant for, they are refused above about 11,000 samples.
@@ -12,7 +13,7 @@ impl Preprocessor for Scaling {
     fn apply(&self, data: MatrixRef<'_>, cx: &Context) -> Result<Features> {
         Features::fit(data, *self, cx, |scaled, samples| {
             // Dense features go on to dense kernels, so refuse now what those would refuse.
-            projection::check_size("clustering with dense kernels", samples.len())?;
+            GaussianKernels::admit(samples.len())?;
             let mut columns = vec![0; data.ncols()];
             scaled.genes.iter().enumerate().for_each(|(column, &gene)| columns[gene] = column);
             let moments = gene_moments(data, &scaled.scaler, samples);

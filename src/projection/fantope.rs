@@ -62,8 +62,11 @@ impl Projection for ExactProjection {
 
 /// A point of the Fantope, which remembers any leading eigenvectors that its projection found.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FantopePoint {
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     matrix: Mat<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     leading: Mat<f64>,
 }
 
@@ -118,6 +121,6 @@ pub(crate) fn project_checked(
 pub(crate) fn check_size(what: &'static str, rows: usize) -> Result<()> {
     // The problem, two sets of iterates, and a decomposition with its scratch.
     const MATRICES: f64 = 16.0;
-    let advice = "the default method pools the samples in groups, and takes a million";
+    let advice = "pool the rows in groups, or use fewer";
     check_memory(what, MATRICES * (rows as f64).powi(2), advice)
 }

@@ -20,7 +20,10 @@
 mod fantope;
 mod shortcut;
 mod simplex;
+mod solution;
 
 pub use fantope::{ExactProjection, FantopePoint, Projection, fantope};
 pub(crate) use fantope::{check_size, project_checked};
 pub use simplex::capped_simplex;
+pub use solution::FantopeSolution;
+pub(crate) use solution::WarmStart;

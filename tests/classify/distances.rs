@@ -42,7 +42,7 @@ fn a_sample_without_direction_is_at_one() {
 fn a_table_holds_the_distances_of_the_rows() {
     let (a, b) = (normal(20, 4, 0), normal(20, 3, 1));
     for distance in ANGULAR.into_iter().chain([&Euclidean as &dyn Distance]) {
-        let table = distance.table(a.transpose(), b.transpose().to_owned().as_ref()).unwrap();
+        let table = distance.pairwise(a.transpose(), b.transpose().to_owned().as_ref()).unwrap();
         assert_eq!(table.shape(), (4, 3));
         assert_eq!(table[(3, 1)], distance.distance(a.col_as_slice(3), b.col_as_slice(1)).unwrap());
     }

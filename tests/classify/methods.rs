@@ -136,8 +136,8 @@ fn components_give_the_classes_that_genes_give() {
 struct Farthest;
 
 impl Distance for Farthest {
-    fn table(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> simlearn::Result<Mat<f64>> {
-        Ok(-Euclidean.table(a, b)?)
+    fn pairwise(&self, a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> simlearn::Result<Mat<f64>> {
+        Ok(-Euclidean.pairwise(a, b)?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use simlearn::classify::{Candidate, Classifier, Features, Known, Learned, Parameter, SscLrr};
 use simlearn::context::{Event, Stage};
 use simlearn::faer::Mat;
-use simlearn::metrics::{BalancedAccuracy, ConfusionMatrix, Metric};
+use simlearn::metrics::{BalancedAccuracy, ConfusionMatrix, Scorer};
 use simlearn::{Context, Error, Result};
 
 use crate::support::{assert_refused, first, methods, normal, tumours};
@@ -40,7 +40,7 @@ fn uneven() -> Vec<Option<usize>> {
 #[derive(Debug)]
 struct Errors;
 
-impl Metric for Errors {
+impl Scorer for Errors {
     fn score(&self, confusion: &ConfusionMatrix<Option<usize>>) -> f64 {
         1.0 - confusion.accuracy()
     }

@@ -6,14 +6,14 @@ use simlearn::cluster::{
 use simlearn::context::{Notice, Stage};
 use simlearn::convergence::{Convergence, Status};
 use simlearn::faer::{Mat, MatRef};
-use simlearn::fusion_admm::{FusionProblem, FusionSolution, FusionSolver, ReweightedAdmm};
+use simlearn::fusion_admm::{FusionProblem, FusionSolver, ReweightedAdmm};
 use simlearn::grouping::{GroupGraph, Grouping};
-use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolution, HullSolver};
+use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
 use simlearn::kernel::{DenseKernels, KernelBuilder, KernelSet};
 use simlearn::kernel_fusion::{Penalties, Weighting};
 use simlearn::matrix::{Groups, MatrixRef};
 use simlearn::preprocess::{Features, Preprocessor};
-use simlearn::projection::{FantopePoint, Projection};
+use simlearn::projection::{FantopePoint, FantopeSolution, Projection};
 use simlearn::{Context, Result};
 
 use crate::support::{ari, blobs};
@@ -93,10 +93,10 @@ impl HullSolver for Own {
     fn solve(
         &self,
         problem: &HullProblem<'_>,
-        _: Option<HullSolution>,
+        _: Option<FantopeSolution>,
         _: &Context,
-    ) -> Result<HullSolution> {
-        Ok(HullSolution::new(
+    ) -> Result<FantopeSolution> {
+        Ok(FantopeSolution::new(
             self.project(problem.similarity(), problem.clusters() as f64)?,
             no_bound(),
         ))
@@ -104,8 +104,8 @@ impl HullSolver for Own {
 }
 
 impl FusionSolver for Own {
-    fn solve(&self, problem: &FusionProblem, _: &Context) -> Result<FusionSolution> {
-        Ok(FusionSolution::new(
+    fn solve(&self, problem: &FusionProblem, _: &Context) -> Result<FantopeSolution> {
+        Ok(FantopeSolution::new(
             self.project(problem.target(), problem.clusters() as f64)?,
             no_bound(),
         ))

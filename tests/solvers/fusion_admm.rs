@@ -3,10 +3,8 @@
 use proptest::prelude::*;
 use simlearn::convergence::Status;
 use simlearn::faer::{Mat, MatRef};
-use simlearn::fusion_admm::{
-    FusionProblem, FusionSolution, FusionSolver, PairwiseAdmm, ReweightedAdmm,
-};
-use simlearn::projection::fantope;
+use simlearn::fusion_admm::{FusionProblem, FusionSolver, PairwiseAdmm, ReweightedAdmm};
+use simlearn::projection::{FantopeSolution, fantope};
 
 use crate::support::*;
 
@@ -24,7 +22,7 @@ impl Case {
         Self { v: embedding(n, clusters, seed), mu, sizes: vec![1; n] }
     }
 
-    fn solve(&self, solver: &dyn FusionSolver) -> FusionSolution {
+    fn solve(&self, solver: &dyn FusionSolver) -> FantopeSolution {
         let problem = FusionProblem::from_embedding(self.v.as_ref(), self.mu, &self.sizes);
         solver.solve(&problem.unwrap(), &cx()).unwrap()
     }
@@ -52,7 +50,7 @@ fn both(tolerance: f64, limit: usize) -> [Box<dyn FusionSolver>; 2] {
 }
 
 /// The objective is 2-strongly convex, so a solution lies within √gap of the optimum.
-fn radius(solution: &FusionSolution) -> f64 {
+fn radius(solution: &FantopeSolution) -> f64 {
     let report = solution.convergence();
     (report.objective() - report.lower_bound()).max(0.0).sqrt() + 1e-7
 }

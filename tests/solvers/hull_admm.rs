@@ -4,9 +4,9 @@ use approx::assert_relative_eq;
 use proptest::prelude::*;
 use simlearn::convergence::Status;
 use simlearn::faer::{Mat, MatRef};
-use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolution, HullSolver};
+use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
 use simlearn::kernel::neighbor_penalty;
-use simlearn::projection::fantope;
+use simlearn::projection::{FantopeSolution, fantope};
 
 use crate::support::*;
 
@@ -28,7 +28,7 @@ impl Case {
         HullProblem::new(self.s.as_ref(), self.clusters, self.c, self.l.as_ref()).unwrap()
     }
 
-    fn solve(&self, solver: &ConvexHullAdmm) -> HullSolution {
+    fn solve(&self, solver: &ConvexHullAdmm) -> FantopeSolution {
         solver.solve(&self.problem(), None, &cx()).unwrap()
     }
 

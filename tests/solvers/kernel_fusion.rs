@@ -5,10 +5,10 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use simlearn::convergence::{Convergence, Status};
 use simlearn::faer::Mat;
-use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolution, HullSolver};
+use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
 use simlearn::kernel::KernelSet;
-use simlearn::kernel_fusion::{EntropyWeights, EqualWeights, Learned, Penalties, Weighting, learn};
-use simlearn::projection::FantopePoint;
+use simlearn::kernel_fusion::{EntropyWeights, EqualWeights, Fused, Penalties, Weighting, learn};
+use simlearn::projection::{FantopePoint, FantopeSolution};
 use simlearn::{Context, Result};
 
 use crate::support::*;
@@ -25,9 +25,9 @@ impl HullSolver for Exact {
     fn solve(
         &self,
         problem: &HullProblem<'_>,
-        previous: Option<HullSolution>,
+        previous: Option<FantopeSolution>,
         cx: &Context,
-    ) -> Result<HullSolution> {
+    ) -> Result<FantopeSolution> {
         self.0.solve(problem, previous, cx)
     }
 }
@@ -36,7 +36,7 @@ fn solver() -> Exact {
     Exact(ConvexHullAdmm::default().tolerance(1e-11))
 }
 
-fn run(kernels: &dyn KernelSet, entropy: f64, rounds: usize) -> Learned {
+fn run(kernels: &dyn KernelSet, entropy: f64, rounds: usize) -> Fused {
     let penalties = penalties(kernels.size(), entropy);
     learn(kernels, &penalties, &EntropyWeights, &solver(), rounds, &cx()).unwrap()
 }
@@ -72,7 +72,7 @@ proptest! {
         let kernels = few_kernels(&blobs(n, 3, seed));
         let rounds = [1, 2, 3, 4].map(|rounds| run(&*kernels, rho, rounds));
         let sparsity = Mat::full(n, n, 2e-3);
-        let objective = |learned: &Learned| {
+        let objective = |learned: &Fused| {
             let s = kernels.mix(learned.weights()).unwrap();
             let problem = HullProblem::new(s.as_ref(), 3, 0.1, sparsity.as_ref()).unwrap();
             problem.objective(learned.similarity()).unwrap() + entropy_term(learned.weights(), rho)
@@ -104,7 +104,7 @@ fn the_rounds_stop_when_the_weights_settle_and_no_sooner() {
     assert_eq!(settled.status(), Status::SmallChange);
     let [earlier, last] = [rounds - 2, rounds - 1].map(|rounds| run(&*kernels, 0.2, rounds));
     assert_eq!((last.status(), last.objectives().len()), (Status::IterationLimit, rounds - 1));
-    let change = |a: &Learned, b: &Learned| -> f64 {
+    let change = |a: &Fused, b: &Fused| -> f64 {
         a.weights().iter().zip(b.weights()).map(|(a, b)| (a - b).abs()).sum()
     };
     assert!(change(&last, &settled) < 1e-3 && change(&earlier, &last) >= 1e-3);
@@ -156,15 +156,15 @@ impl HullSolver for Centre {
     fn solve(
         &self,
         problem: &HullProblem<'_>,
-        previous: Option<HullSolution>,
+        previous: Option<FantopeSolution>,
         _: &Context,
-    ) -> Result<HullSolution> {
+    ) -> Result<FantopeSolution> {
         let n = problem.similarity().nrows();
         let p = Mat::<f64>::identity(n, n) * (problem.clusters() as f64 / n as f64);
         let rounds = previous.map_or(1, |previous| previous.convergence().iterations() + 1);
         let objective = problem.objective(p.as_ref())?;
         let report = Convergence::new(Status::SmallChange, rounds, objective, f64::NEG_INFINITY);
-        Ok(HullSolution::new(FantopePoint::new(p)?, report))
+        Ok(FantopeSolution::new(FantopePoint::new(p)?, report))
     }
 }
 

@@ -60,7 +60,7 @@ impl Gaussian {
 
     /// From new samples, as rows, to all fitted ones.
     fn to_fitted(&self, samples: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        Ok(similarities(Euclidean.table(samples, self.features.values())?, self.width))
+        Ok(similarities(Euclidean.pairwise(samples, self.features.values())?, self.width))
     }
 }
 

@@ -112,7 +112,7 @@ impl Pool {
         };
         let representation = lrr.represent(atoms.transpose(), None, cx)?;
         let (convergence, placement) = (representation.convergence(), representation.placement());
-        let views = Views::new(Arc::clone(&atoms), representation.into_extension()?, &mut rng)?;
+        let views = Views::new(&atoms, representation.extension()?, &mut rng)?;
         let seen = views.of_placed(atoms.transpose(), &placement)?;
         Ok(Self { features: features.clone(), samples, views: Arc::new(views), seen, convergence })
     }

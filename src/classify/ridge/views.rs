@@ -1,11 +1,9 @@
 //! The columns that the ridge classifier regresses on.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-use std::sync::Arc;
-
 use faer::{Mat, MatRef};
 use rand::Rng;
 use rand::seq::index;
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use crate::Result;
 use crate::classify::Known;
@@ -24,25 +22,19 @@ const SEPARATING_GENES: usize = 1000;
 /// The views that need no labels, after a constant column. They share a total square length of 1.
 #[derive(Debug)]
 pub(super) struct Views {
-    /// The samples that were represented, as columns.
-    atoms: Arc<Mat<f64>>,
     extension: Extension,
     landmarks: Option<Landmarks>,
 }
 
 impl Views {
-    pub(super) fn new(
-        atoms: Arc<Mat<f64>>,
-        extension: Extension,
-        rng: &mut impl Rng,
-    ) -> Result<Self> {
+    pub(super) fn new(atoms: &Mat<f64>, extension: Extension, rng: &mut impl Rng) -> Result<Self> {
         // With more features than samples, hyperplanes can already separate any classes.
-        let landmarks = (atoms.ncols() > atoms.nrows()).then(|| Landmarks::new(&atoms, rng));
-        Ok(Self { atoms, extension, landmarks: landmarks.transpose()? })
+        let landmarks = (atoms.ncols() > atoms.nrows()).then(|| Landmarks::new(atoms, rng));
+        Ok(Self { extension, landmarks: landmarks.transpose()? })
     }
 
     pub(super) fn of(&self, samples: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        self.of_placed(samples, &self.extension.place(samples, self.atoms.transpose())?)
+        self.of_placed(samples, &self.extension.place(samples)?)
     }
 
     pub(super) fn of_placed(&self, samples: MatRef<'_, f64>, at: &Placement) -> Result<Mat<f64>> {

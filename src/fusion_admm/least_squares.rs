@@ -1,7 +1,7 @@
-//! The parabolas that stand in for the fusion penalty.
+//! Iteratively reweighted least squares for the fusion penalty.
 //!
-//! ω‖v‖ lies below (ω/2d)‖v‖² + ωd/2 and touches it where ‖v‖ = d. So each pair of rows is joined
-//! by a spring of stiffness A = ω/2d, and d follows the distance between them.
+//! ω‖v‖ lies below the parabola (ω/2d)‖v‖² + ωd/2 and touches it where ‖v‖ = d. So each pair of rows
+//! adds its squared distance with the weight A = ω/2d, and d follows that distance.
 
 use faer::{Mat, MatRef, unzip, zip};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ const MOMENTUM: f64 = 0.7;
 /// Rows nearer than this, in typical row lengths, lose digits when a matrix product subtracts them.
 const NEAR: f64 = 1e-4;
 
-pub(super) struct Springs<'a> {
+pub(super) struct ReweightedSquares<'a> {
     problem: &'a FusionProblem,
     /// ε, the least d.
     floor: f64,
@@ -25,8 +25,8 @@ pub(super) struct Springs<'a> {
     touching: Mat<f64>,
 }
 
-impl<'a> Springs<'a> {
-    /// Springs that touch at X = T.
+impl<'a> ReweightedSquares<'a> {
+    /// Parabolas that touch at X = T.
     pub(super) fn new(problem: &'a FusionProblem, tolerance: f64) -> Self {
         // The floor leaves a gap of its own size. A lower one than needed makes fused rows slow to
         // part, and the linear system ill-conditioned.
@@ -44,34 +44,34 @@ impl<'a> Springs<'a> {
     /// 𝓛 + shift·I, where among groups 𝓛 is divided by qqᵀ.
     pub(super) fn system(&self, shift: f64) -> Mat<f64> {
         let q = self.problem.root_sizes();
-        let stiffness = zip!(self.problem.weights(), &self.touching);
-        let laplacian = laplacian(stiffness.map(|unzip!(omega, d)| 0.5 * omega / d));
+        let weights = zip!(self.problem.weights(), &self.touching);
+        let laplacian = laplacian(weights.map(|unzip!(omega, d)| 0.5 * omega / d));
         Mat::from_fn(q.len(), q.len(), |j, k| {
             laplacian[(j, k)] / (q[j] * q[k]) + if j == k { shift } else { 0.0 }
         })
     }
 
-    /// Moves the parabolas on to `x`, and gives the force that the old ones exert there.
-    pub(super) fn follow(&mut self, x: MatRef<'_, f64>) -> Mat<f64> {
+    /// Moves the parabolas on to `x`, and gives the gradient of the old ones there.
+    pub(super) fn reweight(&mut self, x: MatRef<'_, f64>) -> Mat<f64> {
         let points = self.problem.points(x);
         let distances = linalg::column_distances(&points);
-        let force = self.force(&points, &distances);
+        let subgradient = self.subgradient(&points, &distances);
         self.touching = zip!(&distances, &self.distances).map(|unzip!(now, last)| {
             let growth = (now / last.max(self.floor)).clamp(0.5, 2.0);
             (now * (1.0 + MOMENTUM * (growth - 1.0))).max(self.floor)
         });
         self.distances = distances;
-        force
+        subgradient
     }
 
-    /// (2𝓛X)ᵀ, with any spring that would pull harder than ω softened, so that it gives a bound.
-    fn force(&self, points: &Mat<f64>, distances: &Mat<f64>) -> Mat<f64> {
+    /// (2𝓛X)ᵀ, with each pair's gradient cut to the length ω, so that it gives a bound.
+    fn subgradient(&self, points: &Mat<f64>, distances: &Mat<f64>) -> Mat<f64> {
         let (q, near) = (self.problem.root_sizes(), NEAR * self.problem.row_length());
         let pull = zip!(self.problem.weights(), &self.touching, distances)
             .map(|unzip!(omega, d, distance)| omega / d.max(*distance));
         let far = zip!(&pull, distances).map(|unzip!(pull, d)| if *d < near { 0.0 } else { *pull });
-        let mut force = linalg::product(points.as_ref(), laplacian(far).as_ref());
-        linalg::columns_mut(&mut force).enumerate().for_each(|(j, sum)| {
+        let mut subgradient = linalg::product(points.as_ref(), laplacian(far).as_ref());
+        linalg::columns_mut(&mut subgradient).enumerate().for_each(|(j, sum)| {
             vectorised!(for k in (0..q.len()).filter(|&k| distances[(k, j)] < near) {
                 let (pull, ends) =
                     (pull[(k, j)], points.col_as_slice(j).iter().zip(points.col_as_slice(k)));
@@ -81,14 +81,14 @@ impl<'a> Springs<'a> {
             });
             sum.iter_mut().for_each(|sum| *sum /= q[j]);
         });
-        force
+        subgradient
     }
 }
 
 /// diag(A1) − A, for a symmetric A with a zero diagonal.
-fn laplacian(stiffness: Mat<f64>) -> Mat<f64> {
-    let mut laplacian = -&stiffness;
-    for (j, column) in stiffness.col_iter().enumerate() {
+fn laplacian(weights: Mat<f64>) -> Mat<f64> {
+    let mut laplacian = -&weights;
+    for (j, column) in weights.col_iter().enumerate() {
         laplacian[(j, j)] = column.sum();
     }
     laplacian

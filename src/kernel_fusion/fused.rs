@@ -4,25 +4,29 @@ use faer::{Mat, MatRef};
 
 use crate::Result;
 use crate::convergence::{Convergence, Status};
-use crate::hull_admm::HullSolution;
+use crate::projection::FantopeSolution;
 
 /// The kernel weights and the similarity that [`learn`](super::learn) found.
 #[derive(Clone, Debug)]
-pub struct Learned {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "Learned")]
+pub struct Fused {
     weights: Vec<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     similarity: Mat<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     embedding: Mat<f64>,
     convergence: Convergence,
     objectives: Vec<f64>,
     status: Status,
 }
 
-impl Learned {
+impl Fused {
     /// Takes the last round's weights and solution, C, each round's objective, and why the
     /// rounds stopped.
     pub(super) fn new(
         weights: Vec<f64>,
-        solution: HullSolution,
+        solution: FantopeSolution,
         clusters: usize,
         objectives: Vec<f64>,
         status: Status,
