@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use faer::Mat;
 
+use super::annotations::{Annotations, Column};
 use super::error::InFile;
-use super::hdf5::AnnData;
-use super::{Fault, FileError, Labels};
+use super::{FileError, Labels};
 use crate::data::is_missing;
+use crate::error::check_shape;
 use crate::matrix::Matrix;
 use crate::notice::Notice;
 
@@ -58,26 +59,7 @@ pub struct Dataset {
     /// The path that was given, then any other file that was read.
     pub(super) files: Vec<PathBuf>,
     pub(super) notes: Vec<Notice>,
-    pub(super) annotations: Annotations,
-}
-
-/// What a file says about its samples.
-#[derive(Debug)]
-pub(super) enum Annotations {
-    Columns(Vec<Column>),
-    AnnData(Box<AnnData>),
-}
-
-#[derive(Debug)]
-pub(super) struct Column {
-    pub(super) name: String,
-    pub(super) values: Vec<String>,
-}
-
-impl Column {
-    pub(super) fn new(name: String) -> Self {
-        Self { name, values: Vec::new() }
-    }
+    pub(super) annotations: Box<dyn Annotations>,
 }
 
 impl Dataset {
@@ -87,7 +69,7 @@ impl Dataset {
         samples: Vec<String>,
         genes: Vec<String>,
     ) -> Self {
-        let annotations = Annotations::Columns(Vec::new());
+        let annotations = Box::new(Vec::<Column>::new());
         Self {
             matrix,
             samples,
@@ -129,44 +111,36 @@ impl Dataset {
     /// The names of the columns that describe the samples: `obs` in an `.h5ad` file, the sample
     /// annotations of GCT 1.3, and the columns of text in a table whose rows are samples.
     pub fn label_columns(&self) -> Result<Vec<String>, FileError> {
-        match &self.annotations {
-            Annotations::Columns(columns) => Ok(columns.iter().map(|c| c.name.clone()).collect()),
-            Annotations::AnnData(file) => file.label_columns().in_file(&self.files[0]),
-        }
+        self.annotations.columns().in_file(&self.files[0])
     }
 
     /// One of the [`label_columns`](Self::label_columns), as classes.
     pub fn labels(&self, column: &str) -> Result<Labels, FileError> {
-        let labels = |names: &[String]| Labels::from_names(names.iter().map(String::as_str));
-        let available = self.label_columns()?;
-        match (available.iter().position(|name| name == column), &self.annotations) {
-            (None, _) => Err(Fault::not_found("label column", column, available)),
-            (Some(place), Annotations::Columns(columns)) => Ok(labels(&columns[place].values)),
-            (Some(_), Annotations::AnnData(file)) => {
-                file.column(column, self.samples.len()).map(|names| labels(&names))
-            }
-        }
-        .in_file(&self.files[0])
+        Ok(Labels::from_names(self.column(column)?.values.iter().map(String::as_str)))
+    }
+
+    pub(super) fn column(&self, name: &str) -> Result<Column, FileError> {
+        let column = self.annotations.column(name).in_file(&self.files[0])?;
+        check_shape("labels, one for each sample", self.samples.len(), column.values.len())
+            .in_file(&self.files[0])?;
+        Ok(column)
     }
 
     /// The names of the embeddings: the `obsm` keys of an `.h5ad` file, such as `X_umap`.
     pub fn embeddings(&self) -> Result<Vec<String>, FileError> {
-        match &self.annotations {
-            Annotations::Columns(_) => Ok(Vec::new()),
-            Annotations::AnnData(file) => file.embeddings().in_file(&self.files[0]),
-        }
+        self.annotations.embeddings().in_file(&self.files[0])
     }
 
     /// One of the [`embeddings`](Self::embeddings), with samples as rows.
     pub fn embedding(&self, name: &str) -> Result<Mat<f64>, FileError> {
-        match &self.annotations {
-            Annotations::Columns(_) => Err(Fault::not_found("embedding", name, Vec::new())),
-            Annotations::AnnData(file) => file.embedding(name, self.samples.len()),
-        }
-        .and_then(|matrix| Ok(matrix.as_ref().to_dense()?))
-        .in_file(&self.files[0])
+        let matrix = self.annotations.embedding(name).in_file(&self.files[0])?;
+        check_shape(EMBEDDING_ROWS, self.samples.len(), matrix.nrows())
+            .and_then(|()| matrix.as_ref().to_dense())
+            .in_file(&self.files[0])
     }
 }
+
+pub(super) const EMBEDDING_ROWS: &str = "rows of an embedding, one for each sample";
 
 /// The names of rows or columns that have none: 1, 2, 3 and so on.
 pub(super) fn numbered(count: usize) -> Vec<String> {

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::error::InFile;
+use super::headings::{is_class_heading, is_name_heading};
 use super::tables::unguarded;
-use super::text::{Block, DELIMITERS, Line, Text, commonest, is_class_heading, is_name_heading};
+use super::text::{Block, DELIMITERS, Line, Text, commonest};
 use super::{Fault, FileError, Labels};
 use crate::data::is_missing;
 use crate::notice::Notice;

@@ -23,14 +23,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod annotations;
 mod dataset;
 mod error;
+mod features;
+mod folder;
 mod hdf5;
+mod headings;
 mod label_file;
+mod open;
 mod output;
 mod reader;
 mod tables;
-mod tenx;
 mod text;
 
 use std::path::Path;
@@ -39,9 +43,8 @@ pub use dataset::{Dataset, Format};
 pub use error::{Fault, FileError};
 pub use label_file::LabelFile;
 pub use output::Output;
-pub use reader::Reader;
+pub use reader::{Decimal, Reader};
 pub use tables::{write_classes, write_clusters, write_markers};
-pub use text::Decimal;
 
 pub use crate::data::Labels;
 pub use crate::notice::{Evidence, SamplesIn};

@@ -1,9 +1,6 @@
-//! The choices that a file may leave open, and the way from a path to its format's reader.
+//! The choices that a file may leave open.
 
-use std::path::Path;
-
-use super::error::InFile;
-use super::{Dataset, Decimal, Fault, FileError, Format, LabelFile, SamplesIn, hdf5, tenx, text};
+use super::{Fault, Format, SamplesIn};
 
 /// Reads a matrix, with the choices that a file may leave open. A choice that the file cannot
 /// honour is an error.
@@ -54,29 +51,6 @@ impl Reader {
         self
     }
 
-    /// Lets the names in a file of labels show which side of a table has the samples.
-    #[must_use]
-    pub fn samples_like(mut self, labels: &LabelFile) -> Self {
-        self.known_samples = labels.possible_samples();
-        self
-    }
-
-    /// Reads a file or a 10x folder. The format is told from the contents.
-    pub fn read(&self, path: impl AsRef<Path>) -> Result<Dataset, FileError> {
-        let path = path.as_ref();
-        let kind = std::fs::metadata(path).in_file(path)?;
-        let mut data = if kind.is_dir() {
-            tenx::read_folder(path, self)?
-        } else if kind.is_file() && hdf5_pure::is_hdf5(path).in_file(path)? {
-            hdf5::read(path, self).in_file(path)?
-        } else {
-            text::read(path, self)?
-        };
-        self.refuse_unused(data.format).in_file(path)?;
-        data.files.insert(0, path.to_owned());
-        Ok(data)
-    }
-
     /// Refuses another orientation than the one that a format lays down.
     pub(super) fn require(&self, side: SamplesIn, format: Format) -> Result<(), Fault> {
         if self.samples_in.is_none_or(|chosen| chosen == side) {
@@ -84,17 +58,14 @@ impl Reader {
         }
         Err(Fault::Unsupported(format!("in the {format} format, samples are always in {side}")))
     }
+}
 
-    fn refuse_unused(&self, format: Format) -> Result<(), Fault> {
-        let is_tenx = matches!(format, Format::TenxFolder | Format::TenxH5 | Format::MatrixMarket);
-        let choices = [
-            ("layer", &self.layer, format == Format::H5ad),
-            ("genome", &self.genome, is_tenx),
-            ("feature type", &self.feature_type, is_tenx),
-        ];
-        choices.into_iter().try_for_each(|choice| match choice {
-            (what, Some(name), false) => Err(Fault::not_found(what, name, Vec::new())),
-            _ => Ok(()),
-        })
-    }
+/// The mark between a number's whole part and its fraction. The other may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
 }

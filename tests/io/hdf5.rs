@@ -62,7 +62,7 @@ fn numbers_and_flags_serve_as_labels() {
     assert_eq!(batches.classes(), ["2", "10"]);
     assert_eq!(batches.codes(), [Some(0), Some(1), None, Some(0), Some(1)]);
     assert_eq!(data.labels("sorted").unwrap().classes(), ["False", "True"]);
-    assert_refused(data.labels("Type"), "\"batch\", \"sorted\", \"type\"");
+    assert_refused(data.labels("Type"), "\"type\", \"batch\", \"sorted\"");
 }
 
 #[test]

@@ -137,7 +137,8 @@ fn samples_are_columns_unless_something_shows_otherwise() {
     let (rows, columns) = (SamplesIn::Rows, SamplesIn::Columns);
     let plain = Reader::default;
     for (reader, table, samples_in, evidence) in [
-        (plain(), CLEAN, columns, Evidence::Custom),
+        (plain(), &CLEAN[4..], columns, Evidence::Custom),
+        (plain(), CLEAN, columns, Evidence::Header),
         (plain().samples_in(rows), CLEAN, rows, Evidence::Choice),
         (plain().samples_like(&labels), CLEAN, rows, Evidence::Labels),
         (plain(), "cell_id,A,B\nc1,1,2\n", rows, Evidence::Header),

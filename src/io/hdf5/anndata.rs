@@ -2,18 +2,16 @@
 
 use super::frame::Frame;
 use super::matrix::{self, Runs};
-use super::store::Store;
+use super::store::{Item, Store};
 use crate::error::check_shape;
-use crate::io::dataset::Annotations;
+use crate::io::annotations::{Annotations, Column};
+use crate::io::dataset::EMBEDDING_ROWS;
+use crate::io::headings::is_symbol_heading;
 use crate::io::{Dataset, Fault, Format};
 use crate::matrix::Matrix;
 use crate::notice::Notice;
 
-/// The columns of `var` in which scanpy, CELLxGENE and Bioconductor keep gene symbols.
-const SYMBOL_COLUMNS: [&str; 6] =
-    ["gene_symbols", "gene_symbol", "feature_name", "gene_name", "gene_names", "symbol"];
-
-/// The columns in which they keep identifiers, where the index has the symbols.
+/// The columns of `var` in which scanpy, CELLxGENE and Bioconductor keep identifiers.
 const ID_COLUMNS: [&str; 8] = [
     "gene_ids",
     "gene_id",
@@ -26,7 +24,7 @@ const ID_COLUMNS: [&str; 8] = [
 ];
 
 #[derive(Debug)]
-pub(in crate::io) struct AnnData {
+pub(super) struct AnnData {
     store: Store,
 }
 
@@ -48,7 +46,8 @@ impl AnnData {
             layers.iter().map(|layer| layer.name.clone()).filter(|other| other != name).collect();
         let mut data = if let Some(key) = name.strip_prefix("obsm/") {
             let samples = self.frame("obs").index()?;
-            let matrix = self.embedding(key, samples.len())?;
+            let matrix = self.embedding(key)?;
+            check_shape(EMBEDDING_ROWS, samples.len(), matrix.nrows())?;
             let axes = (1..=matrix.ncols()).map(|axis| format!("{key}_{axis}")).collect();
             Dataset::new(Format::H5ad, matrix, samples, axes)
         } else {
@@ -62,45 +61,12 @@ impl AnnData {
             check_shape("rows, one for each name in obs", samples.len(), matrix.nrows())?;
             check_shape("columns, one for each name in var", genes.len(), matrix.ncols())?;
             let mut data = Dataset::new(Format::H5ad, matrix, samples, genes);
-            data.prefer_symbols(self.gene_column(layer, &SYMBOL_COLUMNS)?.unwrap_or_default());
-            let ids = self.gene_column(layer, &ID_COLUMNS)?;
-            let is_new = |ids: &Vec<String>| ids.len() == data.genes.len() && *ids != data.genes;
-            data.gene_ids = ids.filter(is_new).or(data.gene_ids);
+            self.name_genes(&mut data, self.frame(layer.genes))?;
             data
         };
         data.notes.extend((!others.is_empty()).then_some(Notice::OtherLayers(others)));
-        data.annotations = Annotations::AnnData(Box::new(self));
+        data.annotations = Box::new(self);
         Ok(data)
-    }
-
-    pub(in crate::io) fn label_columns(&self) -> Result<Vec<String>, Fault> {
-        self.frame("obs").columns()
-    }
-
-    pub(in crate::io) fn column(&self, name: &str, samples: usize) -> Result<Vec<String>, Fault> {
-        let column = self.frame("obs").column(name)?;
-        check_shape("labels, one for each sample", samples, column.len())?;
-        Ok(column)
-    }
-
-    pub(in crate::io) fn embeddings(&self) -> Result<Vec<String>, Fault> {
-        let mut names = self.frame("obsm").members()?;
-        names.retain(|name| !self.store.is_group(&format!("obsm/{name}")));
-        Ok(names)
-    }
-
-    pub(in crate::io) fn embedding(&self, name: &str, samples: usize) -> Result<Matrix, Fault> {
-        let available = self.embeddings()?;
-        if !available.iter().any(|embedding| embedding == name) {
-            return Err(Fault::not_found("embedding", name, available));
-        }
-        let matrix = if self.store.is_group("obsm") {
-            matrix::dense(&self.store, &format!("obsm/{name}"))?
-        } else {
-            self.frame("obsm").field_matrix(name)?.into()
-        };
-        check_shape("rows of an embedding, one for each sample", samples, matrix.nrows())?;
-        Ok(matrix)
     }
 
     fn frame<'a>(&'a self, name: &'a str) -> Frame<'a> {
@@ -111,20 +77,33 @@ impl AnnData {
         let fixed = [("X", "X", "var"), ("raw", "raw/X", "raw/var"), ("raw", "raw.X", "raw.var")];
         let fixed = (fixed.into_iter().filter(|(_, matrix, _)| self.store.has(matrix)))
             .map(|(name, matrix, genes)| Layer { name: name.into(), matrix: matrix.into(), genes });
-        let named = self.store.members("layers")?.into_iter().map(|name| {
-            let matrix = format!("layers/{name}");
+        let named = self.store.items("layers")?.into_iter().map(|Item { name, path: matrix }| {
             let taken = name == "X" || name == "raw";
-            Layer { name: if taken { matrix.clone() } else { name }, matrix, genes: "var" }
+            Layer {
+                name: if taken { format!("layers/{name}") } else { name },
+                matrix,
+                genes: "var",
+            }
         });
         Ok(fixed.chain(named).collect())
     }
 
-    /// The first of these columns that a layer's table of genes has, in any letter case.
-    fn gene_column(&self, layer: &Layer, known: &[&str]) -> Result<Option<Vec<String>>, Fault> {
-        let table = self.frame(layer.genes);
-        let columns = table.columns()?;
-        let find = |known: &&str| columns.iter().find(|column| column.eq_ignore_ascii_case(known));
-        known.iter().find_map(find).map(|column| table.column(column)).transpose()
+    /// Takes the symbols and identifiers from the table of genes, where its index is not both.
+    fn name_genes(&self, data: &mut Dataset, table: Frame<'_>) -> Result<(), Fault> {
+        let mut columns = table.columns()?;
+        // In Bioconductor's tables, GENENAME is a description and SYMBOL the symbol.
+        columns.sort_by_key(|name| !name.to_lowercase().contains("symbol"));
+        if let Some(symbols) = columns.iter().find(|name| is_symbol_heading(name)) {
+            data.prefer_symbols(table.column(symbols)?.values);
+        }
+        let find = |known: &&str| columns.iter().find(|name| name.eq_ignore_ascii_case(known));
+        if let Some(ids) = ID_COLUMNS.iter().find_map(find) {
+            let ids = table.column(ids)?.values;
+            if ids.len() == data.genes.len() && ids != data.genes {
+                data.gene_ids = Some(ids);
+            }
+        }
+        Ok(())
     }
 
     fn matrix(&self, name: &str, samples: usize, genes: usize) -> Result<Matrix, Fault> {
@@ -138,5 +117,32 @@ impl AnnData {
             _ => return Err(Fault::Unsupported(format!("{name} is not dense, CSR or CSC"))),
         };
         matrix::sparse(&self.store, name, runs, samples, genes)
+    }
+}
+
+impl Annotations for AnnData {
+    fn columns(&self) -> Result<Vec<String>, Fault> {
+        self.frame("obs").columns()
+    }
+
+    fn column(&self, name: &str) -> Result<Column, Fault> {
+        self.frame("obs").column(name)
+    }
+
+    /// Arrays and tables, but not sparse matrices.
+    fn embeddings(&self) -> Result<Vec<String>, Fault> {
+        let mut items = self.frame("obsm").items()?;
+        items.retain(|item| !self.store.has(&format!("{}/indptr", item.path)));
+        Ok(items.into_iter().map(|item| item.name).collect())
+    }
+
+    fn embedding(&self, name: &str) -> Result<Matrix, Fault> {
+        let obsm = self.frame("obsm");
+        match obsm.items()?.into_iter().find(|item| item.name == name) {
+            None => Err(Fault::not_found("embedding", name, self.embeddings()?)),
+            Some(_) if !self.store.is_group("obsm") => Ok(obsm.field_matrix(name)?.into()),
+            Some(item) if self.store.is_group(&item.path) => self.frame(&item.path).matrix(),
+            Some(item) => matrix::dense(&self.store, &item.path),
+        }
     }
 }

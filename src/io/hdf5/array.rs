@@ -77,6 +77,10 @@ impl<'a> Array<'a> {
         Ok(array)
     }
 
+    pub(super) fn path(&self) -> &Path {
+        self.path
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.rows
     }
@@ -106,7 +110,7 @@ impl<'a> Array<'a> {
     pub(super) fn exact_numbers<T: Element>(&self) -> Result<Option<Vec<T>>, Fault> {
         let number = NumberType::of(&self.datatype).ok_or_else(|| {
             Fault::Unsupported(format!(
-                "{} holds neither whole numbers nor floats of 32 or 64 bits",
+                "{} holds neither whole numbers nor floats of 16, 32 or 64 bits",
                 self.name
             ))
         })?;
@@ -170,7 +174,12 @@ impl<'a> Array<'a> {
         };
         let needed = bytes_of(self.rows as u64, self.columns as u64);
         let within = |address: u64, size: u64| address.saturating_add(size) <= file_size;
-        let overstated = || self.damaged("it claims more values than are stored");
+        let overstated = || {
+            let name = &self.name;
+            Fault::Unsupported(format!(
+                "{name} claims more values than are stored; write all of it"
+            ))
+        };
         let layout = self.dataset.layout().map_err(|error| match error {
             Error::Format(FormatError::InvalidLayoutVersion(5)) => Fault::Unsupported(
                 "it uses the chunks of HDF5 2.0; save it without libver=\"latest\"".into(),
@@ -187,7 +196,15 @@ impl<'a> Array<'a> {
             Layout::Chunked { chunk_shape, .. } => {
                 let side = |axis: usize| chunk_shape.get(axis).map_or(1, |&side| side.max(1));
                 let (rows, columns) = (side(0) as usize, side(1) as usize);
-                let mut chunks = self.dataset.chunks().map_err(|error| self.damaged(error))?;
+                let mut chunks = match self.dataset.chunks() {
+                    // HDF5 lists the shuffle filter for strings, but neither sets it up nor applies it.
+                    Err(Error::Format(FormatError::InvalidFilterParameterCount { .. }))
+                        if needed / BEST_COMPRESSION <= file_size =>
+                    {
+                        return Ok(Storage::Library { rows: self.rows });
+                    }
+                    chunks => chunks.map_err(|error| self.damaged(error))?,
+                };
                 chunks.sort_by(|a, b| a.offset.cmp(&b.offset));
                 let across = self.columns.div_ceil(columns);
                 let sound = |(tile, chunk): (usize, &Chunk)| {

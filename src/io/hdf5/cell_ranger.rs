@@ -3,7 +3,7 @@
 use super::matrix::{self, Runs};
 use super::store::Store;
 use crate::error::check_shape;
-use crate::io::tenx::{Features, choose_genome};
+use crate::io::features::{Features, choose_genome};
 use crate::io::{Dataset, Fault, Format, Reader, SamplesIn};
 
 pub(super) fn read(store: &Store, options: &Reader) -> Result<Dataset, Fault> {

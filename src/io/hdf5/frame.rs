@@ -2,18 +2,22 @@
 //!
 //! | anndata | a table | a categorical column's names |
 //! |---|---|---|
+//! | 0.14, on request | a group of numbered columns | as in 0.8 |
 //! | 0.8 and later | a group of columns | `categories`, beside `codes` in the column's group |
 //! | 0.7 | a group of columns | `__categories/COLUMN` in the table |
 //! | earlier | one array of records | `uns/COLUMN_categories` |
 
+use faer::Mat;
 use hdf5_pure::{CompoundMember, Datatype};
 
 use super::array::Array;
+use super::heap;
 use super::number::NumberType;
-use super::store::Store;
+use super::store::{Item, Store};
 use crate::error::check_shape;
 use crate::io::Fault;
-use crate::matrix::DenseMatrix;
+use crate::io::annotations::Column;
+use crate::matrix::{DenseMatrix, Matrix};
 
 /// A table. Its columns are read as text, in which a missing value is empty.
 #[derive(Clone, Copy)]
@@ -30,35 +34,71 @@ enum Values {
 impl Frame<'_> {
     /// The names of the rows.
     pub(super) fn index(self) -> Result<Vec<String>, Fault> {
-        self.column(&self.index_column()?)
+        let index = self.index_item()?;
+        self.text(&index.ok_or_else(|| Fault::Unsupported(format!("{} has no index", self.name)))?)
     }
 
     /// The names of the columns other than the index.
     pub(super) fn columns(self) -> Result<Vec<String>, Fault> {
-        let (mut names, index) = (self.members()?, self.index_column()?);
-        names.retain(|name| *name != index && name != "__categories");
-        Ok(names)
+        Ok(self.column_items()?.into_iter().map(|item| item.name).collect())
     }
 
-    /// The names of the table's parts, whatever they hold.
-    pub(super) fn members(self) -> Result<Vec<String>, Fault> {
+    pub(super) fn column(self, name: &str) -> Result<Column, Fault> {
+        match self.column_items()?.iter().find(|item| item.name == name) {
+            Some(item) => Ok(Column::new(name, self.text(item)?)),
+            None => Err(Fault::not_found("label column", name, self.columns()?)),
+        }
+    }
+
+    /// The table's parts, whatever they hold.
+    pub(super) fn items(self) -> Result<Vec<Item>, Fault> {
         if self.store.is_group(self.name) || !self.store.has(self.name) {
-            return self.store.members(self.name);
+            return self.store.items(self.name);
         }
         let records = self.store.array(self.name)?;
-        Ok(fields(&records).iter().map(|field| field.name.clone()).collect())
+        Ok(fields(&records).iter().map(|field| self.item(&field.name)).collect())
     }
 
-    pub(super) fn column(self, column: &str) -> Result<Vec<String>, Fault> {
-        let (values, categories) = if self.store.is_group(self.name) {
-            let path = format!("{}/{column}", self.name);
-            if self.store.has(&format!("{path}/codes")) {
-                (self.values(&format!("{path}/codes"))?, format!("{path}/categories"))
-            } else {
-                (self.values(&path)?, format!("{}/__categories/{column}", self.name))
-            }
-        } else {
+    /// A table of numbers.
+    pub(super) fn matrix(self) -> Result<Matrix, Fault> {
+        let read = |item: &Item| self.store.array(&item.path)?.numbers();
+        let columns =
+            self.column_items()?.iter().map(read).collect::<Result<Vec<Vec<f64>>, _>>()?;
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        Ok(Mat::from_fn(rows, columns.len(), |row, column| columns[column][row]).into())
+    }
+
+    fn item(self, name: &str) -> Item {
+        Item { name: name.to_owned(), path: format!("{}/{name}", self.name) }
+    }
+
+    fn column_items(self) -> Result<Vec<Item>, Fault> {
+        let (mut items, index) = (self.items()?, self.index_item()?.map(|index| index.path));
+        items.retain(|item| Some(&item.path) != index.as_ref() && item.name != "__categories");
+        Ok(items)
+    }
+
+    fn index_item(self) -> Result<Option<Item>, Fault> {
+        let Some(index) = self.store.attribute(self.name, &["_index", "df:index"])? else {
+            return Ok(self
+                .items()?
+                .into_iter()
+                .next()
+                .filter(|_| !self.store.is_group(self.name)));
+        };
+        Ok(match index.as_u64() {
+            Some(place) => self.items()?.into_iter().nth(place as usize),
+            None => index.as_str().map(|name| self.item(name)),
+        })
+    }
+
+    fn text(self, Item { name: column, path }: &Item) -> Result<Vec<String>, Fault> {
+        let (values, categories) = if !self.store.is_group(self.name) {
             (self.field(column)?, format!("uns/{column}_categories"))
+        } else if self.store.has(&format!("{path}/codes")) {
+            (self.values(&format!("{path}/codes"))?, format!("{path}/categories"))
+        } else {
+            (self.values(path)?, format!("{}/__categories/{column}", self.name))
         };
         match values {
             Values::Numbers(codes) if self.store.has(&categories) => {
@@ -83,15 +123,6 @@ impl Frame<'_> {
             }
             Values::Text(_) => Err(unreadable(name)),
         }
-    }
-
-    fn index_column(self) -> Result<String, Fault> {
-        let name = match self.store.attribute(self.name, &["_index"])? {
-            Some(name) => name.as_str().map(str::to_owned),
-            None if self.store.is_group(self.name) => None,
-            None => self.members()?.into_iter().next(),
-        };
-        name.ok_or_else(|| Fault::damaged(format_args!("{} has no index", self.name)))
     }
 
     /// An array, or a group of `values` with a `mask` over the missing ones.
@@ -122,6 +153,9 @@ impl Frame<'_> {
                 let text = |cell| String::from_utf8_lossy(cell).trim_end_matches('\0').to_owned();
                 return Ok(Values::Text(cells.into_iter().map(text).collect()));
             }
+            Datatype::VariableLength { .. } => {
+                return Ok(Values::Text(heap::strings(records.path(), &cells)?));
+            }
             Datatype::Array { base_type, .. } => base_type,
             scalar => scalar,
         };
@@ -148,7 +182,12 @@ impl Values {
     fn into_text(self) -> Vec<String> {
         match self {
             Self::Text(text) => text,
-            Self::Numbers(numbers) => numbers.iter().map(f64::to_string).collect(),
+            Self::Numbers(numbers) => {
+                // R's missing integer is the least of 32 bits.
+                let is_missing = |x: f64| x.is_nan() || x == f64::from(i32::MIN);
+                let text = |x: f64| if is_missing(x) { String::new() } else { x.to_string() };
+                numbers.into_iter().map(text).collect()
+            }
         }
     }
 }

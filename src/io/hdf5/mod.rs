@@ -4,6 +4,7 @@ mod anndata;
 mod array;
 mod cell_ranger;
 mod frame;
+mod heap;
 mod matrix;
 mod number;
 mod pages;
@@ -11,9 +12,8 @@ mod store;
 
 use std::path::Path;
 
-pub(super) use anndata::AnnData;
-
 use super::{Dataset, Fault, Format, Reader, SamplesIn};
+use anndata::AnnData;
 use store::Store;
 
 pub(super) fn read(path: &Path, options: &Reader) -> Result<Dataset, Fault> {

@@ -69,7 +69,7 @@ pub(super) struct NumberType {
 }
 
 impl NumberType {
-    /// Whole numbers of 1 to 8 bytes, booleans, and IEEE floats of 4 or 8 bytes.
+    /// Whole numbers of 1 to 8 bytes, booleans, and IEEE floats of 2, 4 or 8 bytes.
     pub(super) fn of(datatype: &Datatype) -> Option<Self> {
         let size = datatype.type_size() as usize;
         let (kind, order) = match datatype {
@@ -79,6 +79,9 @@ impl NumberType {
             Datatype::FixedPoint(whole) if matches!(size, 1 | 2 | 4 | 8) => {
                 let kind = if whole.layout().signed() { Kind::Signed } else { Kind::Unsigned };
                 (kind, whole.byte_order())
+            }
+            Datatype::FloatingPoint(float) if size == 2 && float.layout().exponent_bias() == 15 => {
+                (Kind::Float, float.byte_order())
             }
             Datatype::FloatingPoint(float) => {
                 let order = float.byte_order();
@@ -115,6 +118,7 @@ impl NumberType {
             };
         }
         match (self.kind, self.size) {
+            (Kind::Float, 2) => each!(half::f16, T::from_float),
             (Kind::Float, 4) => each!(f32, T::from_float),
             (Kind::Float, _) => each!(f64, T::from_float),
             (Kind::Signed, 1) => each!(i8, T::from_integer),

@@ -14,6 +14,12 @@ pub(super) struct Store {
     file: File,
 }
 
+/// A part of a table or a dictionary: what AnnData calls it, and where it lies.
+pub(super) struct Item {
+    pub(super) name: String,
+    pub(super) path: String,
+}
+
 impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Store").field(&self.path).finish()
@@ -45,6 +51,33 @@ impl Store {
         Ok(names)
     }
 
+    /// The parts of one of AnnData's tables or dictionaries, in order. From anndata 0.14 on, they
+    /// may be numbered, with their names in an array.
+    pub(super) fn items(&self, group: &str) -> Result<Vec<Item>, Fault> {
+        let (names, numbered) =
+            match (self.text(group, "encoding-type")?, self.text(group, "encoding-version")?) {
+                (kind, version) if kind == "dict" && version == "0.2.0" => ("keys", "item"),
+                (kind, version) if kind == "dataframe" && version == "0.3.0" => {
+                    ("columns", "column")
+                }
+                _ => {
+                    let order = self.attribute(group, &["column-order"])?;
+                    let order = order.as_ref().and_then(AttrValue::as_strings).map(<[_]>::to_vec);
+                    let names = order.map_or_else(|| self.members(group), Ok)?;
+                    let item = |name| Item { path: format!("{group}/{name}"), name };
+                    return Ok(names.into_iter().map(item).collect());
+                }
+            };
+        let names = self.array(&format!("{group}/{names}"))?.strings()?.into_iter().enumerate();
+        Ok(names.map(|(i, name)| Item { name, path: format!("{group}/{numbered}_{i}") }).collect())
+    }
+
+    /// A group's attribute as text, which is empty if it has none.
+    pub(super) fn text(&self, name: &str, key: &str) -> Result<String, Fault> {
+        let value = self.attribute(name, &[key])?;
+        Ok(value.as_ref().and_then(AttrValue::as_str).unwrap_or_default().to_owned())
+    }
+
     /// A group's attribute, under the first of `keys` that it has.
     pub(super) fn attribute(&self, name: &str, keys: &[&str]) -> Result<Option<AttrValue>, Fault> {
         let Some(group) = self.group(name) else { return Ok(None) };
@@ -53,7 +86,9 @@ impl Store {
     }
 
     pub(super) fn array(&self, name: &str) -> Result<Array<'_>, Fault> {
-        let dataset = self.file.dataset(name).map_err(Fault::damaged)?;
+        let dataset = self.file.dataset(name);
+        let dataset =
+            dataset.map_err(|cause| Fault::Unsupported(format!("no array {name}: {cause}")))?;
         Array::new(&self.path, self.file.file_size(), name, dataset)
     }
 

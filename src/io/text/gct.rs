@@ -8,7 +8,7 @@ use super::fields::{Line, is_comment};
 use super::layout::{self, Layout, Role};
 use super::number::Notation;
 use super::table::Table;
-use crate::io::dataset::{Annotations, Column};
+use crate::io::annotations::Column;
 use crate::io::{Dataset, Fault, Format, Reader};
 use crate::notice::SamplesIn;
 
@@ -71,6 +71,6 @@ pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
     let gene_facts = table.annotations.iter_mut().flat_map(|column| &mut column.values);
     gene_facts.filter(|fact| *fact == MISSING).for_each(String::clear);
     let mut data = table.into_dataset(Format::Gct, SamplesIn::Columns)?;
-    data.annotations = Annotations::Columns(facts);
+    data.annotations = Box::new(facts);
     Ok(data)
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 
 use super::blocks::Block;
 use super::fields::{DELIMITERS, Fields, Line, commonest, is_comment};
-use super::headings::{annotations, is_name_heading};
-use super::number::{Decimal, Notation, is_number};
+use super::number::{Notation, is_number};
 use crate::data::is_missing;
+use crate::io::Decimal;
 use crate::io::Fault;
+use crate::io::headings::{annotations, is_name_heading};
 use crate::notice::Notice;
 
 /// The most lines, other than comments, that are looked at.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::blocks::{Block, Text};
 use super::entries::{Entries, assemble};
+use super::name_files::Names;
 use crate::data::is_missing;
 use crate::io::error::InFile;
-use crate::io::tenx::Names;
 use crate::io::{Dataset, Evidence, Fault, FileError, Format, Reader};
 use crate::matrix::Matrix;
 use crate::notice::Notice;

@@ -4,9 +4,9 @@ mod blocks;
 mod entries;
 mod fields;
 mod gct;
-mod headings;
 mod layout;
 mod market;
+mod name_files;
 mod number;
 mod orientation;
 mod table;
@@ -15,8 +15,7 @@ use std::path::Path;
 
 pub(super) use blocks::{Block, Text};
 pub(super) use fields::{DELIMITERS, Line, commonest};
-pub(super) use headings::{is_class_heading, is_name_heading};
-pub use number::Decimal;
+pub(super) use name_files::contents;
 
 use super::error::InFile;
 use super::{Dataset, FileError, Reader};

@@ -1,16 +1,7 @@
 //! Numbers as programs and spreadsheets write them.
 
 use crate::data::is_missing;
-
-/// The mark between a number's whole part and its fraction. The other may group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Decimal {
-    /// `1,234.5`
-    Point,
-    /// `1.234,5`
-    Comma,
-}
+use crate::io::Decimal;
 
 /// Why a field has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::headings::{is_class_heading, is_sample_heading};
 use super::table::Table;
+use crate::io::headings::{is_class_heading, is_gene_heading, is_sample_heading};
 use crate::io::{Evidence, Reader, SamplesIn};
 
 /// Goes by the strongest evidence there is.
@@ -33,6 +33,8 @@ pub(super) fn decide(table: &Table, options: &Reader) -> (SamplesIn, Evidence) {
         side(signs(&table.rows, &table.columns), signs(&table.columns, &table.rows))
     {
         (side, Evidence::Names)
+    } else if is_gene_heading(&table.corner) && !is_sample_heading(&table.corner) {
+        (SamplesIn::Columns, Evidence::Header)
     } else if is_sample_heading(&table.corner)
         || table.annotations.iter().any(|column| is_class_heading(&column.name))
     {

@@ -3,11 +3,12 @@
 use super::blocks::{Block, Text};
 use super::entries::{Entries, assemble};
 use super::fields::{Fields, Line, is_comment};
-use super::headings::{is_summary, is_symbol_heading};
 use super::layout::{Layout, Role};
 use super::number::Unreadable;
 use super::orientation::{self, is_ensembl, most};
-use crate::io::dataset::{Annotations, Column, numbered};
+use crate::io::annotations::Column;
+use crate::io::dataset::numbered;
+use crate::io::headings::{is_summary, is_symbol_heading};
 use crate::io::{Dataset, Fault, Format, Reader};
 use crate::notice::Notice;
 use crate::notice::SamplesIn;
@@ -45,7 +46,9 @@ impl Table {
             corner: headed(Role::Name).next().unwrap_or_default(),
             rows: Vec::new(),
             columns: headed(Role::Value).collect(),
-            annotations: headed(Role::Annotation).map(Column::new).collect(),
+            annotations: headed(Role::Annotation)
+                .map(|name| Column::new(name, Vec::new()))
+                .collect(),
             notes: layout.notes.clone(),
             parts: Vec::new(),
         };
@@ -77,7 +80,7 @@ impl Table {
         let mut data = if side == SamplesIn::Rows {
             let matrix = assemble(rows.len(), columns.len(), &parts, |_, i, j| (i, j))?;
             let mut data = Dataset::new(format, matrix, rows, columns);
-            data.annotations = Annotations::Columns(annotations);
+            data.annotations = Box::new(annotations);
             data
         } else {
             // GTEx and CCLE put the symbol of each Ensembl gene under "Description".
