@@ -64,6 +64,19 @@ pub enum Error {
         /// How many are needed.
         minimum: usize,
     },
+    /// Two data sets, or a model and new data, have too few genes in common.
+    #[error(
+        "too few genes in common: found {found}, need at least {minimum}; one side has names like {:?} and the other like {:?}",
+        examples[0], examples[1]
+    )]
+    SharedGenes {
+        /// How many they share.
+        found: usize,
+        /// How many are needed.
+        minimum: usize,
+        /// A gene's name from each side.
+        examples: [String; 2],
+    },
     /// The job would need more than [`MEMORY_LIMIT`].
     #[error(
         "{what} would need {:.0} GiB of memory, and the limit is {} GiB; {advice}",

@@ -105,7 +105,10 @@ mod linalg;
 mod notice;
 mod stage;
 
+pub use classify::SscLrr;
+pub use cluster::Mpssc;
 pub use context::Context;
+pub use data::{Data, Labels};
 pub use error::{Error, Result};
 pub use faer;
 pub use notice::Notice;

@@ -54,6 +54,17 @@ pub enum Notice {
     },
     /// This many missing values were filled with their gene's mean.
     MissingValues(usize),
+    /// This many genes were left out, because a block of samples has no values for them.
+    UnmeasuredGenes(usize),
+    /// New data lack some of the genes that a model uses, and each was given its fitted mean.
+    AbsentGenes {
+        /// How many they lack.
+        absent: usize,
+        /// How many the model uses.
+        wanted: usize,
+    },
+    /// This many counts were negative, and were taken for zero.
+    NegativeCounts(usize),
     /// This many samples repeat another, and share its label.
     Duplicates(usize),
     /// This many samples lie far from all others, and are left unassigned.
@@ -135,6 +146,14 @@ impl fmt::Display for Notice {
                 "nearly empty samples left unassigned: {samples} (the others have at least {min_genes} genes)"
             ),
             Self::MissingValues(n) => write!(f, "missing values filled with the gene's mean: {n}"),
+            Self::UnmeasuredGenes(n) => {
+                write!(f, "genes left out because a block of samples lacks them: {n}")
+            }
+            Self::AbsentGenes { absent, wanted } => write!(
+                f,
+                "the data lack {absent} of the model's {wanted} genes, which were given their means"
+            ),
+            Self::NegativeCounts(n) => write!(f, "negative counts taken for zero: {n}"),
             Self::Duplicates(n) => {
                 write!(f, "samples that repeat another and share its label: {n}")
             }

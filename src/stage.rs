@@ -3,40 +3,40 @@
 use std::fmt;
 
 /// A long part of a job.
-// A stage's position numbers its random streams, so a new one goes last.
+// The numbers key each stage's random streams, so a stage keeps its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// Scaling, gene selection and principal components.
-    Preprocess,
+    Preprocess = 0,
     /// The nearest-neighbour search.
-    Neighbors,
+    Neighbors = 1,
     /// Building the kernels.
-    Kernels,
+    Kernels = 2,
     /// Pooling samples into groups.
-    Grouping,
+    Grouping = 3,
     /// Choosing the number of clusters.
-    Count,
+    Count = 4,
     /// Alternating between kernel weights and similarity (MPSSC's Step 2).
-    KernelFusion,
+    KernelFusion = 5,
     /// The convex-hull ADMM inside Step 2.
-    HullAdmm,
+    HullAdmm = 6,
     /// The fusion-penalty ADMM (MPSSC's Step 3).
-    FusionAdmm,
+    FusionAdmm = 7,
     /// From the embedding to clusters.
-    Assign,
+    Assign = 8,
     /// Reassigning samples, and merging or splitting clusters.
-    Polish,
+    Polish = 9,
     /// The low-rank representation.
-    Lrr,
+    Lrr = 10,
     /// A cross-validated search or estimate.
-    CrossValidation,
+    CrossValidation = 11,
     /// Training a classifier.
-    Train,
+    Train = 12,
     /// Ranking marker genes.
-    Markers,
+    Markers = 13,
     /// Laying out the 2-D map.
-    Layout,
+    Layout = 14,
 }
 
 impl fmt::Display for Stage {

@@ -1,49 +1,48 @@
-//! The samples as every classifier sees them.
+//! The samples as every classifier sees them: centred, and of unit length.
 
-use std::sync::Arc;
-
-use faer::{Mat, MatRef};
+use faer::Mat;
 use rayon::prelude::*;
 
+use super::Known;
 use crate::Result;
-use crate::error::{check_enough, check_finite};
-use crate::linalg::columns_mut;
 use crate::linalg::simd::{self, add_scaled, dot, vectorised};
-use crate::preprocess::PANEL_GENES;
+use crate::linalg::{columns_mut, select_columns};
+use crate::preprocess::{FEWEST_FOR_DIRECTIONS, Features, PANEL_GENES};
 
-/// In fewer dimensions than this, a sample's distance from the centre says too much to discard.
-const FEWEST_FOR_DIRECTIONS: usize = 30;
-
-/// Samples as rows, cheap to clone.
-///
-/// From [`SscLrr`](super::SscLrr), the columns are centred genes or principal components, and the
-/// rows have unit length: each of them, or on average where there are under 30 columns.
-#[derive(Clone, Debug)]
-pub struct Features {
-    /// A column for each sample.
-    pub(super) columns: Arc<Mat<f64>>,
+/// Some samples of a matrix.
+#[derive(Debug)]
+pub(super) struct Batch {
+    /// Their rows in the matrix.
+    pub(super) samples: Vec<usize>,
+    /// A column for each.
+    pub(super) columns: Mat<f64>,
 }
 
-impl Features {
-    /// Copies the values as they are. The classifiers' defaults suit rows of about unit length.
-    ///
-    /// # Errors
-    ///
-    /// If there are fewer than two samples, no features, or a value that is not finite.
-    pub fn new(values: MatRef<'_, f64>) -> Result<Self> {
-        check_enough("samples", values.nrows(), 2)?;
-        check_enough("features", values.ncols(), 1)?;
-        check_finite("the features", values)?;
-        Ok(Self { columns: Arc::new(values.transpose().to_owned()) })
+impl Batch {
+    /// Duplicates get a column each, since their labels may differ.
+    pub(super) fn of(features: &Features) -> Self {
+        let rows = features.rows().iter().enumerate();
+        let (samples, rows): (Vec<_>, Vec<_>) =
+            rows.filter_map(|(i, row)| Some((i, (*row)?))).unzip();
+        Self { samples, columns: select_columns(&features.columns, &rows) }
     }
 
-    /// The values, with a row for each sample.
-    pub fn values(&self) -> MatRef<'_, f64> {
-        self.columns.transpose()
+    /// Keeps the samples that are marked.
+    pub(super) fn retain(&mut self, marks: &[bool]) {
+        let kept: Vec<usize> = (0..marks.len()).filter(|&k| marks[k]).collect();
+        if kept.len() < marks.len() {
+            self.columns = select_columns(&self.columns, &kept);
+            self.samples = kept.iter().map(|&k| self.samples[k]).collect();
+        }
     }
 
-    pub(super) fn sample_count(&self) -> usize {
-        self.columns.ncols()
+    /// What `given` says of these samples.
+    pub(super) fn labels(&self, given: &[Option<usize>]) -> Vec<Option<usize>> {
+        self.samples.iter().map(|&sample| given[sample]).collect()
+    }
+
+    pub(super) fn known(&self, given: &[Option<usize>]) -> Result<Known> {
+        Known::new(&self.labels(given))
     }
 }
 
@@ -70,11 +69,6 @@ impl Normalizer {
         Self { center, common_length }
     }
 
-    /// The mean of the fitted samples.
-    pub(super) fn center(&self) -> &[f64] {
-        &self.center
-    }
-
     /// A shift of a whole transcriptome is the brightness of an array, so it is taken off too.
     pub(super) fn apply(&self, mut samples: Mat<f64>) -> Features {
         columns_mut(&mut samples).for_each(|sample| {
@@ -89,6 +83,6 @@ impl Normalizer {
                 sample.iter_mut().for_each(|x| *x *= factor);
             });
         });
-        Features { columns: Arc::new(samples) }
+        Features::from_columns(samples)
     }
 }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::Known;
 use crate::linalg::columns_mut;
-use crate::matrix::{MatrixRef, Row};
-use crate::preprocess::Scaler;
+use crate::matrix::Row;
+use crate::preprocess::Logged;
 
 /// The most genes listed for a class.
 const LISTED: usize = 50;
@@ -26,18 +26,13 @@ pub struct KeyGene {
 }
 
 /// Each class's mean on the log scale, as a column. `samples` are the rows that `labels` is about.
-pub(super) fn gene_means(
-    data: MatrixRef<'_>,
-    scaler: &Scaler,
-    samples: &[usize],
-    labels: &Known,
-) -> Mat<f64> {
-    let mut means = Mat::zeros(data.ncols(), labels.class_count());
+pub(super) fn gene_means(logged: &Logged<'_>, samples: &[usize], labels: &Known) -> Mat<f64> {
+    let mut means = Mat::zeros(logged.data.ncols(), labels.class_count());
     columns_mut(&mut means).zip(labels.members()).for_each(|(mean, members)| {
         let read = members.iter().step_by(members.len().div_ceil(MOST_READ));
         let (share, mut row) = (1.0 / read.len() as f64, Row::default());
         for &member in read {
-            scaler.read_row(data, samples[member], &mut row);
+            logged.read_row(samples[member], &mut row);
             row.iter().for_each(|(gene, value)| mean[gene] += share * value);
         }
     });

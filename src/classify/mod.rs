@@ -42,14 +42,13 @@ mod known;
 mod model;
 mod pipeline;
 mod reach;
-mod reader;
 mod result;
 mod ridge;
 mod search;
 mod subspace;
 
+pub use crate::preprocess::Features;
 pub use classifier::{Candidate, Classifier, Learned, Parameter};
-pub use features::Features;
 pub use key_genes::KeyGene;
 pub use known::Known;
 pub use model::{ClassModel, Predictions};

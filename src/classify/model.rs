@@ -4,11 +4,11 @@ use faer::MatRef;
 
 use super::classifier::{Rule, check_scores};
 use super::confidence::{Choice, Sharpness};
-use super::features::Normalizer;
+use super::features::{Batch, Normalizer};
 use super::reach::Reach;
-use super::reader::Reader;
-use crate::Result;
-use crate::matrix::MatrixRef;
+use crate::data::Data;
+use crate::preprocess::Transform;
+use crate::{Context, Result};
 
 /// A class and a confidence for each sample.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,7 @@ impl Predictions {
 /// A fitted classifier with its preprocessing.
 #[derive(Clone, Debug)]
 pub struct ClassModel {
-    pub(super) reader: Reader,
+    pub(super) transform: Transform,
     pub(super) reach: Reach,
     pub(super) normalizer: Normalizer,
     pub(super) rule: Rule,
@@ -49,22 +49,24 @@ pub struct ClassModel {
 }
 
 impl ClassModel {
-    /// Labels samples that have the fitted data's genes, in the same order and on the same scale.
-    /// Each is labelled on its own, whatever the others are.
+    /// The fitted way from samples to features.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// Labels new samples.
     ///
     /// # Errors
     ///
-    /// If the number of genes differs, or a value is infinite or a negative count.
-    pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Predictions> {
-        let data = data.into();
-        let mut predictions = Predictions::unassigned(data.nrows());
-        self.reader.read_new(data, self.normalizer.center(), |mut batch| {
-            batch.retain(&self.reach.covers(&batch.columns)?);
-            let scores = (self.rule.0)(self.normalizer.apply(batch.columns).values())?;
-            check_scores(&scores, batch.samples.len(), self.classes.len())?;
-            self.decide(scores.as_ref(), &batch.samples, &mut predictions);
-            Ok(())
-        })?;
+    /// As [`Transform::transform`].
+    pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Predictions> {
+        let features = self.transform.transform(data, &Context::default())?;
+        let mut predictions = Predictions::unassigned(features.rows().len());
+        let mut batch = Batch::of(&features);
+        batch.retain(&self.reach.covers(&batch.columns)?);
+        let scores = (self.rule.0)(self.normalizer.apply(batch.columns).values())?;
+        check_scores(&scores, batch.samples.len(), self.classes.len())?;
+        self.decide(scores.as_ref(), &batch.samples, &mut predictions);
         Ok(predictions)
     }
 

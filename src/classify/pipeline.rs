@@ -3,26 +3,30 @@
 use std::sync::Arc;
 
 use super::confidence::{Choice, Sharpness};
-use super::features::Normalizer;
+use super::features::{Batch, Normalizer};
 use super::known::classes_in;
 use super::reach::Reach;
-use super::reader::{MOST_SAMPLES_ON_GENES, Reader};
 use super::search::CrossValidation;
 use super::{
     ClassModel, Classification, Classifier, Known, Predictions, RidgeSelfTraining,
     SubspaceSelfTraining, key_genes,
 };
 use crate::context::{Notice, Observer, Stage};
-use crate::error::{check_memory, check_shape};
-use crate::matrix::MatrixRef;
+use crate::data::Data;
+use crate::error::{check_enough, check_memory, check_shape};
 use crate::metrics::Scorer;
-use crate::preprocess::Scaling;
+use crate::preprocess::{FeatureStage, Logged, PANEL_GENES, Preparation, Prepared, Scale, Scaling};
 use crate::{Context, Result};
+
+/// On genes the representation costs the cube of the samples. More are reduced to components.
+const MOST_SAMPLES_ON_GENES: usize = 1000;
 
 /// Semi-supervised classification. See the [module](super) for an example.
 #[derive(Clone, Debug)]
 pub struct SscLrr {
-    scaling: Scaling,
+    preparation: Preparation,
+    /// Whether empty droplets and far outliers are looked for.
+    screens: bool,
     genes_up_to: Option<usize>,
     classifier: Arc<dyn Classifier>,
     validation: CrossValidation,
@@ -33,7 +37,8 @@ pub struct SscLrr {
 impl Default for SscLrr {
     fn default() -> Self {
         Self {
-            scaling: Scaling::default(),
+            preparation: Preparation::default(),
+            screens: true,
             genes_up_to: None,
             classifier: Arc::new(RidgeSelfTraining::default()),
             validation: CrossValidation::default(),
@@ -46,7 +51,7 @@ impl Default for SscLrr {
 impl SscLrr {
     /// The method of Xia et al. (2018): [`SubspaceSelfTraining`].
     pub fn published() -> Self {
-        Self::default()
+        Self { screens: false, ..Self::default() }
             .classifier(SubspaceSelfTraining::default())
             .genes_up_to(MOST_SAMPLES_ON_GENES)
     }
@@ -61,7 +66,14 @@ impl SscLrr {
     /// Sets how the data reach log scale. By default their scale is detected.
     #[must_use]
     pub fn scaling(mut self, scaling: Scaling) -> Self {
-        self.scaling = scaling;
+        self.preparation.scaling = scaling;
+        self
+    }
+
+    /// Adds a stage between the components, or the genes, and the classifier.
+    #[must_use]
+    pub fn stage(mut self, stage: impl FeatureStage + 'static) -> Self {
+        self.preparation = self.preparation.stage(stage);
         self
     }
 
@@ -125,13 +137,15 @@ impl SscLrr {
     /// cannot take this many samples, or the observer cancels.
     pub fn fit<'a>(
         &self,
-        data: impl Into<MatrixRef<'a>>,
+        data: impl Into<Data<'a>>,
         given: &[Option<usize>],
     ) -> Result<Classification> {
         let (data, cx) = (data.into(), &self.context.clone());
-        self.check(data, given)?;
+        self.check(&data, given)?;
 
-        let (reader, mut batch) = Reader::fit(data, self.scaling, self.genes_up_to, cx)?;
+        let (logged, Prepared { features, transform }) = self.prepare(data, given, cx)?;
+        let mut batch = Batch::of(&features);
+        drop(features);
         let (reach, within) = Reach::fit(&batch.columns, &batch.known(given)?)?;
         batch.retain(&within);
         let (known, classes) = (batch.known(given)?, classes_in(&batch.labels(given)));
@@ -157,18 +171,15 @@ impl SscLrr {
         let class_of = |i| (i, Choice::of(learned.scores.row(i)).map(|choice| choice.class));
         let found = known.with(known.unlabelled().into_iter().map(class_of));
         notify_unassigned(within.len() - batch.samples.len(), found.unlabelled().len(), cx);
-        let key_genes = match &reader {
-            Reader::Genes(reader) => {
-                let evidence = learned.evidence.as_ref().unwrap_or(&features.columns);
-                key_genes::rank(&found.means(evidence), &found, |row| reader.genes[row])
-            }
-            Reader::Components(projector) => {
-                let means = key_genes::gene_means(data, projector.scaler(), &batch.samples, &found);
-                key_genes::rank(&means, &found, |gene| gene)
-            }
+        let key_genes = if transform.loadings().is_none() && self.preparation.stages.is_empty() {
+            let evidence = learned.evidence.as_ref().unwrap_or(&features.columns);
+            key_genes::rank(&found.means(evidence), &found, |row| transform.genes()[row])
+        } else {
+            let means = key_genes::gene_means(&logged, &batch.samples, &found);
+            key_genes::rank(&means, &found, |gene| gene)
         };
         let model =
-            ClassModel { reader, reach, normalizer, rule: learned.rule, sharpness, classes };
+            ClassModel { transform, reach, normalizer, rule: learned.rule, sharpness, classes };
         let mut predictions = Predictions::unassigned(given.len());
         model.decide(learned.scores.as_ref(), &batch.samples, &mut predictions);
         for (sample, label) in given.iter().enumerate() {
@@ -186,8 +197,31 @@ impl SscLrr {
         })
     }
 
+    /// See [`genes_up_to`](Self::genes_up_to).
+    fn prepare<'a>(
+        &self,
+        data: Data<'a>,
+        given: &[Option<usize>],
+        cx: &Context,
+    ) -> Result<(Logged<'a>, Prepared)> {
+        let (mut preparation, labelled) = (self.preparation.clone(), |i: usize| given[i].is_some());
+        if !self.screens {
+            preparation.scaling = preparation.scaling.unscreened();
+        }
+        let logged = preparation.read(data, &labelled, cx)?;
+        check_enough("genes that vary", logged.used.iter().filter(|&&used| used).count(), 1)?;
+        let usual = if logged.scale() == Scale::Counts { 0 } else { MOST_SAMPLES_ON_GENES };
+        if logged.data.ncols() <= PANEL_GENES
+            || logged.samples.len() <= self.genes_up_to.unwrap_or(usual)
+        {
+            preparation.components = None;
+        }
+        let prepared = preparation.reduce(&logged, &labelled, cx)?;
+        Ok((logged, prepared))
+    }
+
     /// What can be refused before the data are read.
-    fn check(&self, data: MatrixRef<'_>, given: &[Option<usize>]) -> Result<()> {
+    fn check(&self, data: &Data<'_>, given: &[Option<usize>]) -> Result<()> {
         check_shape("labels, one for each sample", data.nrows(), given.len())?;
         let classes = Known::new(given)?.class_count() as f64;
         let numbers = 6.0 * classes * (data.nrows() + data.ncols()) as f64;

@@ -70,7 +70,7 @@ impl Classification {
 
     /// The scale that the data were taken to be on.
     pub fn scale(&self) -> Scale {
-        self.model.reader.scaler().scale()
+        self.model.transform.scale()
     }
 
     /// What was done about the input, or could not be done.

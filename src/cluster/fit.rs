@@ -5,12 +5,13 @@ use faer::MatRef;
 use super::result::Similarity;
 use super::{Clustering, Count, Draft, Mpssc};
 use crate::context::{Context, Notice, Stage};
+use crate::data::Data;
 use crate::error::{check_count, check_enough, check_positive, check_shape};
 use crate::fusion_admm::FusionProblem;
 use crate::grouping::GroupGraph;
 use crate::kernel::KernelSet;
-use crate::matrix::{Groups, MatrixRef};
-use crate::preprocess::{Features, Preprocessor, PrincipalComponents};
+use crate::matrix::Groups;
+use crate::preprocess::{Features, Preparation, Prepared};
 use crate::{Result, kernel_fusion};
 
 impl Mpssc {
@@ -21,8 +22,8 @@ impl Mpssc {
     /// If a setting is out of range, a value is infinite, there are fewer than two distinct samples
     /// or fewer than the clusters asked for, the steps would not fit in memory, or the observer
     /// cancels.
-    pub fn fit<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Clustering> {
-        self.fit_through(&*self.preprocess, data.into())
+    pub fn fit<'a>(&self, data: impl Into<Data<'a>>) -> Result<Clustering> {
+        self.fit_through(&self.preparation, data.into())
     }
 
     /// Clusters the rows of a caller's own embedding, such as a batch-corrected one. Its first 50
@@ -31,8 +32,8 @@ impl Mpssc {
     /// # Errors
     ///
     /// As [`fit`](Self::fit).
-    pub fn fit_embedding<'a>(&self, embedding: impl Into<MatrixRef<'a>>) -> Result<Clustering> {
-        self.fit_through(&PrincipalComponents::of_embedding(), embedding.into())
+    pub fn fit_embedding<'a>(&self, embedding: impl Into<Data<'a>>) -> Result<Clustering> {
+        self.fit_through(&self.preparation.for_embedding(), embedding.into())
     }
 
     /// Clusters by a caller's own affinities, given as
@@ -54,23 +55,26 @@ impl Mpssc {
         check_count("the number of clusters", self.clusters.unwrap_or(1), samples)
     }
 
-    fn fit_through(&self, step: &dyn Preprocessor, data: MatrixRef<'_>) -> Result<Clustering> {
+    fn fit_through(&self, preparation: &Preparation, data: Data<'_>) -> Result<Clustering> {
         self.check(data.nrows())?;
         let cx = &self.context.clone();
-        let features = step.apply(data, cx)?;
-        check_shape("samples with features", data.nrows(), features.rows().len())?;
-        check_enough("distinct samples", features.values().nrows(), self.clusters.unwrap_or(2))?;
-        let kernels = self.kernels.build(features.values(), cx)?;
-        self.cluster(Some(features), &*kernels, cx)
+        let logged = preparation.read(data, &|_| false, cx)?;
+        self.kernels.admit(logged.samples.len())?;
+        let prepared = preparation.reduce(&logged, &|_| false, cx)?;
+        let values = prepared.features.values();
+        check_enough("distinct samples", values.nrows(), self.clusters.unwrap_or(2))?;
+        let kernels = self.kernels.build(values, cx)?;
+        self.cluster(Some(prepared), &*kernels, cx)
     }
 
     fn cluster(
         &self,
-        features: Option<Features>,
+        prepared: Option<Prepared>,
         kernels: &dyn KernelSet,
         cx: &Context,
     ) -> Result<Clustering> {
-        let (graph, count) = self.pool(features.as_ref(), kernels, cx)?;
+        let (graph, count) =
+            self.pool(prepared.as_ref().map(|data| &data.features), kernels, cx)?;
         let similarity = self.learn(&graph, count.clusters(), cx)?;
         let labels = self.label(similarity.embedding.as_ref(), &graph, cx)?;
         let pieces = graph.links().pieces();
@@ -78,7 +82,7 @@ impl Mpssc {
             cx.notify(Notice::Disconnected { pieces });
         }
         let groups = graph.into_groups();
-        Clustering::new(&labels, features, groups, count, similarity, cx.notices())
+        Clustering::new(&labels, prepared, groups, count, similarity, cx.notices())
     }
 
     /// Groups the samples and settles the count. A count too high for its groups gets finer ones.

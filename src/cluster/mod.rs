@@ -5,7 +5,7 @@
 //!
 //! | step | trait | default | published |
 //! |---|---|---|---|
-//! | features | [`Preprocessor`] | [`PrincipalComponents`] | [`Scaling`] |
+//! | features | [`Preparation`], with [`FeatureStage`]s | [`PrincipalComponents`] | [`Scaling`] |
 //! | kernels | [`KernelBuilder`] | [`NeighborKernels`] | [`GaussianKernels`] |
 //! | groups | [`Grouping`] | [`KMeansGroups`] | [`Singletons`] |
 //! | cluster count | [`CountRule`] | [`ModularityCount`] | [`Eigengap`] |
@@ -30,7 +30,8 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 //!
-//! [`Preprocessor`]: crate::preprocess::Preprocessor
+//! [`Preparation`]: crate::preprocess::Preparation
+//! [`FeatureStage`]: crate::preprocess::FeatureStage
 //! [`PrincipalComponents`]: crate::preprocess::PrincipalComponents
 //! [`Scaling`]: crate::preprocess::Scaling
 //! [`KernelBuilder`]: crate::kernel::KernelBuilder

@@ -1,27 +1,31 @@
 //! Labels for new samples.
 
 use super::discriminant::Discriminant;
+use crate::data::Data;
 use crate::linalg::arg_max;
-use crate::matrix::MatrixRef;
-use crate::preprocess::Projector;
+use crate::preprocess::Transform;
 use crate::{Context, Result};
 
 /// Labels new samples with the clusters of a fit, by linear discriminant analysis on its profiles.
 #[derive(Clone, Debug)]
 pub struct ClusterModel {
-    pub(super) projector: Projector,
+    pub(super) transform: Transform,
     pub(super) discriminant: Discriminant,
 }
 
 impl ClusterModel {
-    /// A prediction for each row that is not empty. The rows must have the fitted genes, in the
-    /// fitted order and on the same scale.
+    /// The fitted way from samples to features.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// A prediction for each row that is not empty.
     ///
     /// # Errors
     ///
-    /// If the number of genes differs, or a value is infinite or a negative count.
-    pub fn predict<'a>(&self, data: impl Into<MatrixRef<'a>>) -> Result<Vec<Option<Prediction>>> {
-        let features = self.projector.project(data, &Context::default())?;
+    /// As [`Transform::transform`].
+    pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Option<Prediction>>> {
+        let features = self.transform.transform(data, &Context::default())?;
         let scores = self.discriminant.scores(features.profiles());
         let predict = |row: usize| {
             let scores = scores.col_as_slice(row);

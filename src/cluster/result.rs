@@ -12,7 +12,7 @@ use crate::convergence::{Convergence, Status};
 use crate::grouping::GroupGraph;
 use crate::kernel_fusion::Fused;
 use crate::matrix::Groups;
-use crate::preprocess::{Features, Scale};
+use crate::preprocess::{Features, Prepared, Scale};
 use crate::projection::FantopeSolution;
 
 /// The clusters, and what lies behind them.
@@ -35,33 +35,37 @@ impl Clustering {
     /// Numbers the clusters of the distinct samples by size, and carries them to the input's rows.
     pub(super) fn new(
         clusters: &Groups,
-        features: Option<Features>,
+        prepared: Option<Prepared>,
         groups: Groups,
         count: Count,
         similarity: Similarity,
         notices: Vec<Notice>,
     ) -> Result<Self> {
+        let (features, transform) = prepared.map(|data| (data.features, data.transform)).unzip();
         let rows = match &features {
             Some(features) => features.rows().to_vec(),
             None => (0..clusters.sample_count()).map(Some).collect(),
         };
         let mut sizes = vec![0; clusters.count()];
         rows.iter().flatten().for_each(|&row| sizes[clusters.membership()[row]] += 1);
-        let mut first_rows = vec![0; clusters.count()];
-        clusters.membership().iter().enumerate().rev().for_each(|(row, &c)| first_rows[c] = row);
+        // Groups are numbered without regard to the order of the rows, so they break ties.
+        let mut first_groups = vec![usize::MAX; clusters.count()];
+        for (&cluster, &group) in clusters.membership().iter().zip(groups.membership()) {
+            first_groups[cluster] = first_groups[cluster].min(group);
+        }
         let mut order: Vec<usize> = (0..sizes.len()).collect();
-        order.sort_by_key(|&cluster| (Reverse(sizes[cluster]), first_rows[cluster]));
+        order.sort_by_key(|&cluster| (Reverse(sizes[cluster]), first_groups[cluster]));
         let mut numbers = vec![0; order.len()];
         order.iter().enumerate().for_each(|(number, &cluster)| numbers[cluster] = number);
         let numbered = clusters.expand(&numbers)?;
 
         let mut model = None;
         if let Some(features) = &features
-            && let Some(projector) = features.projector().cloned()
+            && let Some(transform) = transform
         {
             let discriminant =
                 Scatter::of(features.profiles()).discriminant(&numbered, order.len())?;
-            model = Some(ClusterModel { projector, discriminant });
+            model = Some(ClusterModel { transform, discriminant });
         }
         let labels = rows.iter().map(|row| row.map(|row| numbered[row])).collect();
         let sizes = order.iter().map(|&cluster| sizes[cluster]).collect();
@@ -92,7 +96,7 @@ impl Clustering {
 
     /// The scale that the data were found to be on.
     pub fn scale(&self) -> Option<Scale> {
-        self.features.as_ref().and_then(Features::scale)
+        self.model.as_ref().map(|model| model.transform.scale())
     }
 
     /// The features, unless the input was kernels.
@@ -140,7 +144,7 @@ impl Clustering {
         self.similarity.refined
     }
 
-    /// The model that labels new samples, unless the features or the kernels were the caller's own.
+    /// The model that labels new samples, unless the kernels were the caller's own.
     pub fn model(&self) -> Option<&ClusterModel> {
         self.model.as_ref()
     }

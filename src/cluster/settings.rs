@@ -13,7 +13,7 @@ use crate::hull_admm::{ConvexHullAdmm, HullSolver};
 use crate::kernel::{GaussianKernels, KernelBuilder, NeighborKernels};
 use crate::kernel_fusion::{EntropyWeights, EqualWeights, Weighting};
 use crate::kmeans::KMeans;
-use crate::preprocess::{Preprocessor, PrincipalComponents, Scaling};
+use crate::preprocess::{FeatureStage, Preparation, Scaling};
 
 /// The steps of a clustering, and its settings. See [the module's page](super).
 #[derive(Clone, Debug)]
@@ -23,10 +23,12 @@ pub struct Mpssc {
     pub(super) resolution: f64,
     pub(super) max_rounds: usize,
     pub(super) context: Context,
-    pub(super) preprocess: Arc<dyn Preprocessor>,
+    pub(super) preparation: Preparation,
     pub(super) kernels: Arc<dyn KernelBuilder>,
     pub(super) grouping: Arc<dyn Grouping>,
     pub(super) count: Arc<dyn CountRule>,
+    /// Whether the count rule is the caller's choice, and not the method's.
+    chose_count: bool,
     pub(super) penalties: Arc<dyn PenaltyRule>,
     pub(super) weighting: Arc<dyn Weighting>,
     pub(super) similarity: Option<Arc<dyn HullSolver>>,
@@ -44,10 +46,11 @@ impl Default for Mpssc {
             resolution: GroupGraph::DEFAULT_RESOLUTION,
             max_rounds: 3,
             context: Context::default(),
-            preprocess: Arc::new(PrincipalComponents::default()),
+            preparation: Preparation::default(),
             kernels: Arc::new(NeighborKernels::default()),
             grouping: Arc::new(KMeansGroups::default()),
             count: Arc::new(ModularityCount),
+            chose_count: false,
             penalties: Arc::new(ScaledPenalties::default()),
             weighting: Arc::new(EntropyWeights),
             // Labels settle long before the gaps are tight.
@@ -64,11 +67,10 @@ impl Mpssc {
     /// The method of Park and Zhao (2018), with its problems solved to a gap of 10⁻⁴. It holds
     /// n × n matrices, so it suits up to a few thousand samples.
     pub fn published() -> Self {
-        Self::default()
+        Self { count: Arc::new(Eigengap), ..Self::default() }
             .preprocess(Scaling::default())
             .kernels(GaussianKernels::default())
             .grouping(Singletons)
-            .count(Eigengap)
             .penalties(PublishedPenalties::default())
             .max_rounds(50)
             .similarity(ConvexHullAdmm::default().tolerance(1e-4))
@@ -108,11 +110,14 @@ impl Mpssc {
         self
     }
 
-    /// Sets the resolution, 0.5 by default, and makes [`ModularityCount`] the count rule. Higher
-    /// gives more clusters.
+    /// Sets the resolution, 0.5 by default, where higher gives more clusters. Unless a
+    /// [`count`](Self::count) rule is set, [`ModularityCount`] becomes the rule.
     pub fn resolution(mut self, resolution: f64) -> Self {
         self.resolution = resolution;
-        self.count(ModularityCount)
+        if !self.chose_count {
+            self.count = Arc::new(ModularityCount);
+        }
+        self
     }
 
     /// Sets the seed of every random choice. The default is 0.
@@ -133,9 +138,18 @@ impl Mpssc {
         self
     }
 
-    /// Replaces the step from a matrix to features.
-    pub fn preprocess(mut self, step: impl Preprocessor + 'static) -> Self {
-        self.preprocess = Arc::new(step);
+    /// Replaces the way from a matrix to features: a [`Preparation`], or the
+    /// [`PrincipalComponents`](crate::preprocess::PrincipalComponents) or [`Scaling`] to make one of.
+    /// Stages that were added already stay.
+    pub fn preprocess(mut self, preparation: impl Into<Preparation>) -> Self {
+        let earlier = std::mem::replace(&mut self.preparation, preparation.into());
+        self.preparation.stages.extend(earlier.stages);
+        self
+    }
+
+    /// Adds a stage between the components and the kernels.
+    pub fn stage(mut self, stage: impl FeatureStage + 'static) -> Self {
+        self.preparation = self.preparation.stage(stage);
         self
     }
 
@@ -153,7 +167,7 @@ impl Mpssc {
 
     /// Replaces the rule that chooses the cluster count when none is given.
     pub fn count(mut self, step: impl CountRule + 'static) -> Self {
-        self.count = Arc::new(step);
+        (self.count, self.chose_count) = (Arc::new(step), true);
         self
     }
 

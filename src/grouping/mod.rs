@@ -32,7 +32,7 @@ use crate::context::Stage;
 use crate::error::{check_at_least, check_finite};
 use crate::kernel::KernelSet;
 use crate::kmeans::tessellate;
-use crate::linalg::unit_rows;
+use crate::linalg::{hash_order, inverse_permutation, unit_rows};
 use crate::matrix::Groups;
 use crate::{Context, Result};
 
@@ -72,7 +72,7 @@ impl Grouping for Singletons {
 }
 
 /// k-means on the profiles, after averaging each four times over its neighbours. The groups are
-/// the same for every seed.
+/// the same for every seed and every order of the rows.
 ///
 /// There are 150 groups up to 10,000 samples. From there they grow as the fifth root of n, so that
 /// rare types get their own. Many clusters get 8 groups each, up to 600, and never fewer than 2
@@ -112,7 +112,8 @@ impl Grouping for KMeansGroups {
         check_at_least("the number of groups", groups, 1)?;
         let groups = groups.max(groups_for_clusters(clusters.min(n)));
         if n as f64 <= 1.4 * groups as f64 {
-            return Ok(Groups::singletons(n));
+            let order = profiles.map_or_else(|| (0..n).collect(), hash_order);
+            return Groups::new(inverse_permutation(&order));
         }
         cx.begin(Stage::Grouping)?;
         let points = match profiles {

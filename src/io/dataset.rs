@@ -8,7 +8,7 @@ use faer::Mat;
 use super::annotations::{Annotations, Column};
 use super::error::InFile;
 use super::{FileError, Labels};
-use crate::data::is_missing;
+use crate::data::{Data, Genes, is_missing};
 use crate::error::check_shape;
 use crate::matrix::Matrix;
 use crate::notice::Notice;
@@ -60,6 +60,16 @@ pub struct Dataset {
     pub(super) files: Vec<PathBuf>,
     pub(super) notes: Vec<Notice>,
     pub(super) annotations: Box<dyn Annotations>,
+}
+
+/// The matrix with its genes' names, unless those were changed to another number.
+impl<'a> From<&'a Dataset> for Data<'a> {
+    fn from(file: &'a Dataset) -> Self {
+        let symbols = Genes::new(&file.genes);
+        let genes = file.gene_ids.clone().and_then(|ids| symbols.clone().with_ids(ids).ok());
+        let bare = Self::from(&file.matrix);
+        bare.clone().with_genes(genes.unwrap_or(symbols)).unwrap_or(bare)
+    }
 }
 
 impl Dataset {

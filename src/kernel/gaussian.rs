@@ -66,14 +66,6 @@ impl GaussianKernels {
         self
     }
 
-    /// Refuses more samples than a clustering with n × n matrices can hold in memory.
-    pub(crate) fn admit(samples: usize) -> Result<()> {
-        // The distances, the kernels' mix, the penalties, and the solvers' iterates and scratch.
-        const MATRICES: f64 = 16.0;
-        let advice = "the default method pools the samples in groups, and takes a million";
-        check_memory("clustering with dense kernels", MATRICES * (samples as f64).powi(2), advice)
-    }
-
     fn check(&self, features: MatRef<'_, f64>) -> Result<()> {
         check_enough("neighbourhood sizes", self.neighbors.len(), 1)?;
         check_enough("kernel widths", self.widths.len(), 1)?;
@@ -86,7 +78,7 @@ impl GaussianKernels {
         }
         check_enough("samples", features.nrows(), 2)?;
         check_enough("features", features.ncols(), 1)?;
-        Self::admit(features.nrows())?;
+        self.admit(features.nrows())?;
         let numbers = features.nrows() as f64 * features.ncols() as f64;
         check_memory("a copy of the features", numbers, "the default method makes none")?;
         check_finite("the feature matrix", features)
@@ -94,6 +86,13 @@ impl GaussianKernels {
 }
 
 impl KernelBuilder for GaussianKernels {
+    fn admit(&self, samples: usize) -> Result<()> {
+        // The distances, the kernels' mix, the penalties, and the solvers' iterates and scratch.
+        const MATRICES: f64 = 16.0;
+        let advice = "the default method pools the samples in groups, and takes a million";
+        check_memory("clustering with dense kernels", MATRICES * (samples as f64).powi(2), advice)
+    }
+
     fn build(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>> {
         self.check(features)?;
         cx.begin(Stage::Kernels)?;

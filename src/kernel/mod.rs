@@ -62,6 +62,11 @@ use sinkhorn::sinkhorn;
 pub trait KernelBuilder: Debug + Send + Sync {
     /// The kernels among the rows of `features`.
     fn build(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>>;
+
+    /// Refuses a number of samples that the kernels cannot take, before features are made of them.
+    fn admit(&self, _samples: usize) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Symmetric n × n kernels G₁, G₂, …, which need not be stored.

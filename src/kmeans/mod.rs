@@ -17,11 +17,11 @@
 mod lloyd;
 
 use faer::{Mat, MatRef};
-use rand::seq::index;
 use rayon::prelude::*;
 
 use crate::context::Stage;
 use crate::error::{check_at_least, check_count, check_finite, check_positive, check_shape};
+use crate::linalg::hash_order;
 use crate::{Context, Result};
 use lloyd::Cloud;
 
@@ -129,12 +129,12 @@ impl Partition {
 
 /// Cuts centred points into at most `cells` compact cells, where any good cut will do: one short
 /// run on `per_cell` random points for each cell, then every point goes to its nearest centre.
-/// Since one cut is as good as another, it is the same for every seed.
+/// Since one cut is as good as another, it is the same for every seed and every order of the rows.
 pub(crate) fn tessellate(points: MatRef<'_, f64>, cells: usize, per_cell: usize) -> Vec<usize> {
     const ITERATIONS: usize = 5;
     let rng = &mut Context::default().rng(Stage::Grouping, 0);
-    let chosen =
-        index::sample(rng, points.nrows(), points.nrows().min(cells * per_cell)).into_vec();
+    let mut chosen = hash_order(points);
+    chosen.truncate(cells * per_cell);
     let sample = Mat::from_fn(points.ncols(), chosen.len(), |j, i| points[(chosen[i], j)]);
     let weights = vec![1.0; chosen.len()];
     let cloud = Cloud::new(sample.transpose(), &weights);

@@ -10,7 +10,6 @@ mod krylov;
 pub(crate) mod lanes;
 mod linear;
 mod pairwise;
-pub(crate) mod principal;
 mod product;
 #[cfg(feature = "serde")]
 pub(crate) mod serde_mat;
@@ -63,6 +62,28 @@ pub(crate) fn inverse_permutation(order: &[usize]) -> Vec<usize> {
     let mut positions = vec![0; order.len()];
     order.iter().enumerate().for_each(|(position, &item)| positions[item] = position);
     positions
+}
+
+/// Two rounds of xor-shift and multiplication by an odd constant, so that every bit counts.
+#[inline(always)]
+pub(crate) fn scramble(bits: u64) -> u64 {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mixed = (bits ^ bits >> 32).wrapping_mul(GOLDEN);
+    (mixed ^ mixed >> 29).wrapping_mul(GOLDEN)
+}
+
+/// The rows in a random order that depends on their values alone. A step that works in this order
+/// gives the same result however its input was ordered.
+pub(crate) fn hash_order(rows: MatRef<'_, f64>) -> Vec<usize> {
+    // In single precision, so that the rounding of a sum hardly ever shows.
+    let mix = |hash: u64, &value: &f64| scramble(hash ^ value.to_bits() >> 29);
+    let key = |i: usize| (rows.row(i).iter().take(4).fold(0, mix), i);
+    let mut keys: Vec<(u64, usize)> = (0..rows.nrows()).into_par_iter().map(key).collect();
+    let whole = |i: usize| rows.row(i).iter().fold(0, mix);
+    keys.par_sort_unstable_by(|a, b| {
+        a.0.cmp(&b.0).then_with(|| (whole(a.1), a.1).cmp(&(whole(b.1), b.1)))
+    });
+    keys.into_iter().map(|(_, i)| i).collect()
 }
 
 /// The position of the first largest value, or 0 if there is none.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::matrix::{MatrixRef, Row};
-use crate::preprocess::Scaler;
+use crate::matrix::Row;
+use crate::preprocess::Logged;
 
 /// An [`Entry`] keeps its group in the bits below this.
 pub(super) const MOST_GROUPS: usize = 1 << 16;
@@ -47,8 +47,7 @@ impl Entry {
 
 /// The labelled samples of a matrix, by gene and on the log scale.
 pub(super) struct Columns<'a> {
-    data: MatrixRef<'a>,
-    scaler: &'a Scaler,
+    logged: &'a Logged<'a>,
     labels: &'a [Option<usize>],
     pieces: Vec<Piece>,
 }
@@ -66,11 +65,8 @@ struct Transposed {
 }
 
 impl<'a> Columns<'a> {
-    pub(super) fn new(
-        data: MatrixRef<'a>,
-        scaler: &'a Scaler,
-        labels: &'a [Option<usize>],
-    ) -> Self {
+    pub(super) fn new(logged: &'a Logged<'a>, labels: &'a [Option<usize>]) -> Self {
+        let data = &logged.data;
         let pieces = crate::linalg::pieces(labels.len(), labels.len().div_ceil(PIECES).max(16))
             .map(|samples| {
                 let (mut stored, mut row) = (vec![0; data.ncols()], Row::default());
@@ -81,13 +77,13 @@ impl<'a> Columns<'a> {
                 Piece { samples, stored }
             })
             .collect();
-        Self { data, scaler, labels, pieces }
+        Self { logged, labels, pieces }
     }
 
     /// Consecutive ranges of genes that cover them all, each small enough to hold.
     pub(super) fn batches(&self, affordable: usize) -> Vec<Range<usize>> {
         let stored = |gene| self.pieces.iter().map(move |piece| piece.stored[gene] as usize).sum();
-        let stored: Vec<usize> = (0..self.data.ncols()).map(stored).collect();
+        let stored: Vec<usize> = (0..self.logged.data.ncols()).map(stored).collect();
         let budget = stored.iter().sum::<usize>().div_ceil(PASSES).max(affordable);
         let (mut batches, mut start, mut held) = (Vec::new(), 0, 0);
         for (gene, entries) in stored.iter().enumerate() {
@@ -131,11 +127,10 @@ impl<'a> Columns<'a> {
         let (mut entries, mut row) = (vec![Entry(0); room], Row::default());
         for sample in piece.samples.clone() {
             let Some(group) = self.labels[sample] else { continue };
-            self.scaler.read_row(self.data, sample, &mut row);
-            let place = |gene| row.columns.partition_point(|&column| (column as usize) < gene);
-            let within = place(genes.start)..place(genes.end);
-            for (&gene, &value) in row.columns[within.clone()].iter().zip(&row.values[within]) {
-                let span = &mut spans[gene as usize - genes.start];
+            self.logged.read_row(sample, &mut row);
+            row.retain(|gene, _| genes.contains(&gene));
+            for (gene, value) in row.iter() {
+                let span = &mut spans[gene - genes.start];
                 entries[span.end] = Entry::new(value, group);
                 span.end += usize::from(value.is_normal());
             }
@@ -156,8 +151,9 @@ mod tests {
     fn batches_give_every_column_in_order() {
         let x = Mat::from_fn(70, 30, |i, j| ((i * 7 + j * j) % 11) as f64 / 2.0 - 2.0);
         let labels: Vec<_> = (0..70).map(|i| (i % 4 > 0).then_some(i % 3)).collect();
-        let scaled = Scaling::default().fit((&x).into(), &Context::default()).unwrap();
-        let columns = Columns::new((&x).into(), &scaled.scaler, &labels);
+        let logged =
+            Logged::fit((&x).into(), Scaling::default(), &|_| true, &Context::default()).unwrap();
+        let columns = Columns::new(&logged, &labels);
         let batches = columns.batches(1);
         assert!((PASSES - 1..=PASSES).contains(&batches.len()));
         let decode = |_, entries: &[Entry]| -> Vec<_> {

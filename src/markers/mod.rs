@@ -34,9 +34,9 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::context::{Context, Observer, Stage};
+use crate::data::Data;
 use crate::error::{check_enough, check_memory, check_parameter, check_shape};
-use crate::matrix::MatrixRef;
-use crate::preprocess::{Scale, Scaling};
+use crate::preprocess::{Logged, Scale, Scaling};
 use columns::{Columns, MOST_GROUPS};
 use ranks::GeneSummary;
 
@@ -108,18 +108,14 @@ impl MarkerSearch {
     ///
     /// If the labels do not fit the rows or none is given, a value is infinite, the table would not
     /// fit in memory, or the observer cancels.
-    pub fn find<'a>(
-        &self,
-        data: impl Into<MatrixRef<'a>>,
-        labels: &[Option<usize>],
-    ) -> Result<Markers> {
+    pub fn find<'a>(&self, data: impl Into<Data<'a>>, labels: &[Option<usize>]) -> Result<Markers> {
         self.find_in(data.into(), labels, &self.context.clone())
     }
 
     /// As [`find`](Self::find), as a part of the job that `cx` belongs to.
     pub(crate) fn find_in(
         &self,
-        data: MatrixRef<'_>,
+        data: Data<'_>,
         labels: &[Option<usize>],
         cx: &Context,
     ) -> Result<Markers> {
@@ -129,19 +125,17 @@ impl MarkerSearch {
         let numbers = 3.0 * sizes.len() as f64 * data.ncols() as f64;
         check_memory("the marker table", numbers, "compare fewer groups")?;
         cx.begin(Stage::Markers)?;
-        let scaled = self.scaling.fit(data, cx)?;
-        let columns = Columns::new(data, &scaled.scaler, labels);
+        let logged = Logged::fit(data, self.scaling.unscreened(), &|i| labels[i].is_some(), cx)?;
+        let (data, columns) = (&logged.data, Columns::new(&logged, labels));
         let mut genes = Vec::with_capacity(data.ncols());
         for batch in columns.batches(AFFORDABLE_ENTRIES) {
             genes.extend(columns.map(batch, |gene, entries| {
-                let varies = scaled.genes.binary_search(&gene).is_ok();
-                varies.then(|| GeneSummary::of(entries, &sizes))
+                logged.used[gene].then(|| GeneSummary::of(entries, &sizes))
             }));
             cx.progress(Stage::Markers, genes.len(), data.ncols())?;
         }
         let samples = sizes.iter().sum();
-        let mut markers =
-            Markers { scale: scaled.scaler.scale(), samples, sizes, genes, top: Vec::new() };
+        let mut markers = Markers { scale: logged.scale(), samples, sizes, genes, top: Vec::new() };
         markers.top = (0..markers.group_count())
             .into_par_iter()
             .map(|group| markers.best(group, self.top))

@@ -20,10 +20,6 @@ impl<T> DenseMatrix<T> {
         Ok(Self { nrows, ncols, values })
     }
 
-    pub(crate) fn row(&self, row: usize) -> &[T] {
-        &self.values[row * self.ncols..][..self.ncols]
-    }
-
     /// A view of the matrix.
     pub fn as_ref(&self) -> MatRef<'_, T> {
         MatRef::from_row_major_slice(&self.values, self.nrows, self.ncols)

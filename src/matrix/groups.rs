@@ -15,26 +15,25 @@ pub struct Groups {
 
 impl Groups {
     /// Takes each sample's group, a number below n. Unused numbers are closed up, in order.
-    pub fn new(mut membership: Vec<usize>) -> Result<Self> {
-        let n = membership.len();
-        let mut sizes = vec![0; n];
-        for &group in &membership {
-            check_parameter(
-                "a group number",
-                group as f64,
-                group < n,
-                "below the number of samples",
-            )?;
-            sizes[group] += 1;
-        }
-        let mut numbers = Vec::with_capacity(n);
+    pub fn new(membership: Vec<usize>) -> Result<Self> {
+        let count = membership.iter().max().map_or(0, |last| last.saturating_add(1));
+        let allowed = "below the number of samples";
+        check_parameter("a group number", count as f64 - 1.0, count <= membership.len(), allowed)?;
+        Ok(Self::closed_up(membership, count))
+    }
+
+    /// From group numbers below `count`.
+    fn closed_up(mut membership: Vec<usize>, count: usize) -> Self {
+        let mut sizes = vec![0; count];
+        membership.iter().for_each(|&group| sizes[group] += 1);
+        let mut numbers = Vec::with_capacity(count);
         sizes.iter().fold(0, |next, &size| {
             numbers.push(next);
             next + usize::from(size > 0)
         });
         membership.iter_mut().for_each(|group| *group = numbers[*group]);
         sizes.retain(|&size| size > 0);
-        Ok(Self { membership, sizes })
+        Self { membership, sizes }
     }
 
     /// Each sample in a group of its own, so that H = I.
@@ -66,6 +65,11 @@ impl Groups {
     pub fn expand<T: Copy>(&self, values: &[T]) -> Result<Vec<T>> {
         check_shape("values, one for each group", self.count(), values.len())?;
         Ok(self.membership.iter().map(|&group| values[group]).collect())
+    }
+
+    /// The groups of these samples alone.
+    pub(crate) fn among(&self, samples: &[usize]) -> Self {
+        Self::closed_up(samples.iter().map(|&i| self.membership[i]).collect(), self.count())
     }
 
     /// q, the square root of each group's size.

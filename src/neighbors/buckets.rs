@@ -6,7 +6,7 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use crate::kmeans::tessellate;
-use crate::linalg::{ClassMeans, columns_mut, multiply_into, pieces, unit_factor};
+use crate::linalg::{ClassMeans, columns_mut, hash_order, multiply_into, pieces, unit_factor};
 
 /// The usual number of points in a bucket. One of up to twice as many is not cut again.
 const BUCKET: usize = 96;
@@ -26,14 +26,15 @@ pub(super) struct Buckets {
 
 impl Buckets {
     /// Buckets for an exact search.
-    pub(super) fn all_near(n: usize) -> Self {
+    pub(super) fn all_near(points: MatRef<'_, f64>) -> Self {
+        let n = points.nrows();
         let spans = (0..n).step_by(BUCKET).map(|start| start..n.min(start + BUCKET)).collect();
-        Self { order: (0..n).collect(), spans, near: None }
+        Self { order: hash_order(points), spans, near: None }
     }
 
     pub(super) fn of(points: MatRef<'_, f64>, candidates: usize) -> Self {
         let factor = unit_factor(points.norm_max());
-        let buckets = cut(points, factor, (0..points.nrows()).collect());
+        let buckets = cut(points, factor, hash_order(points));
         let (mut order, mut spans, mut labels) = (Vec::new(), Vec::new(), vec![0; points.nrows()]);
         for (label, members) in buckets.into_iter().enumerate() {
             members.iter().for_each(|&point| labels[point] = label);

@@ -171,7 +171,7 @@ impl NeighborSearch {
         let count = self.neighbors.min(n - 1);
         let candidates = self.candidates.max(4 * count);
         let buckets = if n <= candidates.saturating_mul(3) {
-            Buckets::all_near(n)
+            Buckets::all_near(points)
         } else {
             Buckets::of(points, candidates)
         };

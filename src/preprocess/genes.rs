@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{PANEL_GENES, Scaled, Scaler};
+use super::logged::Logged;
 use crate::linalg::pieces;
 use crate::linalg::simd::{dot, sum, sum_pairs, vectorised};
-use crate::matrix::{MatrixRef, Row};
+use crate::matrix::Row;
 
+/// With this many genes or fewer the data are a chosen panel or an embedding, not a transcriptome.
+pub(crate) const PANEL_GENES: usize = 100;
 /// A gene is divided by its variance to this power. At 0 a few strong genes rule, and at ½ the
 /// noisiest count as much as any.
 const LEVELING: f64 = 0.125;
@@ -22,11 +24,7 @@ pub(super) struct Moments {
 }
 
 /// Each gene's moments on the log scale, over some samples.
-pub(super) fn gene_moments(
-    data: MatrixRef<'_>,
-    scaler: &Scaler,
-    samples: &[usize],
-) -> Vec<Moments> {
+pub(super) fn gene_moments(logged: &Logged<'_>, samples: &[usize]) -> Vec<Moments> {
     /// Sums are taken about the first sample's value, so that a large offset costs no digits.
     #[derive(Clone, Copy, Default)]
     #[repr(align(32))]
@@ -36,14 +34,15 @@ pub(super) fn gene_moments(
         first: f64,
         second: f64,
     }
+    let data = &logged.data;
     let (mut start, mut row) = (vec![Sums::default(); data.ncols()], Row::default());
-    scaler.read_row(data, samples[0], &mut row);
+    logged.read_row(samples[0], &mut row);
     row.iter().for_each(|(gene, value)| start[gene].origin = value);
     let parts: Vec<Vec<Sums>> = pieces(samples.len(), samples.len().div_ceil(8).max(32))
         .map(|part| {
             let (mut genes, mut row) = (start.clone(), Row::default());
             for &sample in &samples[part] {
-                scaler.read_row(data, sample, &mut row);
+                logged.read_row(sample, &mut row);
                 for (gene, value) in row.iter() {
                     let sums = &mut genes[gene];
                     let shifted = value - sums.origin;
@@ -67,6 +66,7 @@ pub(super) fn gene_moments(
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Choice {
     /// The gene's place among the chosen.
     place: u32,
@@ -74,14 +74,15 @@ struct Choice {
 }
 
 /// The chosen genes, and how a sample's values of them are normalised.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Selection {
+    /// The chosen genes, in order.
+    pub(super) genes: Vec<usize>,
     /// One for each gene of the input.
     choices: Vec<Choice>,
-    len: usize,
     /// The mean number of chosen genes that a sample has.
     detected: f64,
-    pub(super) means: Vec<f64>,
     /// Whether each sample is centred and scaled to unit length.
     pub(super) normalizes: bool,
     /// For data with few zeros, a point among the samples. Measured from it, values keep their
@@ -90,15 +91,28 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    fn new(genes: Vec<usize>, gene_count: usize, weight: impl Fn(usize) -> f64) -> Self {
+        let mut choices = vec![Choice { place: UNUSED, weight: 0.0 }; gene_count];
+        for (&gene, place) in genes.iter().zip(0..) {
+            choices[gene] = Choice { place, weight: weight(gene) as f32 };
+        }
+        Self { detected: genes.len() as f64, genes, choices, normalizes: false, origin: None }
+    }
+
+    /// Keeps every gene that is `used`, as it is.
+    pub(super) fn all(used: &[bool]) -> Self {
+        Self::new((0..used.len()).filter(|&gene| used[gene]).collect(), used.len(), |_| 1.0)
+    }
+
     /// Keeps the `limit` genes of highest variance. With no limit the columns are coordinates.
+    /// `anchor` is one of the samples.
     pub(super) fn fit(
-        data: MatrixRef<'_>,
-        scaled: &Scaled,
-        samples: &[usize],
+        logged: &Logged<'_>,
+        moments: &[Moments],
+        anchor: usize,
         limit: Option<usize>,
     ) -> Self {
-        let moments = gene_moments(data, &scaled.scaler, samples);
-        let mut genes = scaled.genes.clone();
+        let mut genes: Vec<usize> = (0..moments.len()).filter(|&gene| logged.used[gene]).collect();
         let limit = limit.filter(|_| genes.len() > PANEL_GENES);
         genes.retain(|&gene| moments[gene].variance > 0.0);
         if let Some(limit) = limit.filter(|&limit| limit < genes.len()) {
@@ -109,17 +123,10 @@ impl Selection {
             genes.sort_unstable();
         }
         let power = if limit.is_some() { -LEVELING } else { 0.0 };
-        let mut choices = vec![Choice { place: UNUSED, weight: 0.0 }; data.ncols()];
-        for (&gene, place) in genes.iter().zip(0..) {
-            choices[gene] = Choice { place, weight: moments[gene].variance.powf(power) as f32 };
-        }
         let mut selection = Self {
-            choices,
-            len: genes.len(),
             detected: genes.iter().map(|&gene| moments[gene].detected).sum(),
-            means: moments.iter().map(|gene| gene.mean).collect(),
             normalizes: limit.is_some(),
-            origin: None,
+            ..Self::new(genes.clone(), moments.len(), |gene| moments[gene].variance.powf(power))
         };
         if genes.len() <= PANEL_GENES
             || genes.iter().any(|&gene| {
@@ -129,21 +136,16 @@ impl Selection {
         {
             selection.origin = Some(vec![0.0; genes.len()]);
             let mut row = Row::default();
-            scaled.scaler.read_row(data, samples[0], &mut row);
+            logged.read_row(anchor, &mut row);
             selection.encode(&mut row);
             selection.origin = Some(row.values);
         }
         selection
     }
 
-    /// The number of chosen genes.
-    pub(super) fn len(&self) -> usize {
-        self.len
-    }
-
     /// A little more than the mean number of entries in an encoded row.
     pub(super) fn usual_entries(&self) -> usize {
-        if self.origin.is_some() { self.len } else { (1.1 * self.detected) as usize + 1 }
+        if self.origin.is_some() { self.genes.len() } else { (1.1 * self.detected) as usize + 1 }
     }
 
     /// Turns a row on the log scale into its weighted, normalised values of the chosen genes.
@@ -155,11 +157,11 @@ impl Selection {
             (place != UNUSED, place, value * f64::from(weight))
         });
         if self.origin.is_some() {
-            let mut full = vec![0.0; self.len()];
+            let mut full = vec![0.0; self.genes.len()];
             row.iter().for_each(|(place, value)| full[place] = value);
-            *row = Row { columns: (0..self.len() as u32).collect(), values: full };
+            *row = Row { columns: (0..self.genes.len() as u32).collect(), values: full };
         }
-        let (values, genes) = (&mut row.values[..], self.len() as f64);
+        let (values, genes) = (&mut row.values[..], self.genes.len() as f64);
         vectorised!({
             if self.normalizes {
                 let mean = sum(values) / genes;

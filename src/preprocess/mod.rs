@@ -1,48 +1,53 @@
-//! From an expression matrix to the features that a method works on.
+//! From an expression matrix to the features that a job works on.
 //!
-//! [`Scaling`] finds what scale the data are on and brings them to log scale, which is all that
-//! the published method asks for. [`PrincipalComponents`] goes on to select genes and reduce them
-//! to a few coordinates. It reads one row at a time, so the input is never copied or made dense.
+//! ```text
+//! samples ─ screen ─ log scale ─ choose genes ─ components ─ stages ─▶ Features
+//!           └───────────────── the fitted Transform ─────────────┘
+//! ```
 //!
-//! Both leave out empty samples and far outliers, keep one of each set of duplicates, and put the
-//! rest in an order that depends on their values alone. The order of the input's rows therefore
-//! changes nothing that follows.
+//! [`Preparation::fit`] gives the [`Features`] and a [`Transform`], which is plain data and takes
+//! new samples to the same features. Clustering, classification, markers and the report all
+//! prepare their data here. Rows are read one at a time, so the input is never copied or made
+//! dense, and the order of the rows changes nothing.
 //!
 //! ```
-//! use simlearn::preprocess::{Preprocessor, PrincipalComponents, Scale};
+//! use simlearn::preprocess::{Preparation, PrincipalComponents, Scale};
 //! use simlearn::{Context, simulate::Counts};
 //!
 //! let cells = Counts::default().samples(200).genes(300).generate(0)?;
-//! let step = PrincipalComponents::default().components(10);
-//! let features = step.apply(cells.matrix().into(), &Context::default())?;
+//! let (cx, steps) = (Context::default(), PrincipalComponents::default().components(10));
+//! let prepared = Preparation::from(steps).fit(cells.matrix(), &cx)?;
+//! assert_eq!(prepared.transform.scale(), Scale::Counts);
+//! assert_eq!(prepared.features.values().shape(), (200, 10));
 //!
-//! assert_eq!(features.scale(), Some(Scale::Counts));
-//! assert_eq!(features.values().shape(), (200, 10));
+//! let again = prepared.transform.transform(cells.matrix(), &cx)?;
+//! assert_eq!(again.values(), prepared.features.values());
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
-mod components;
+mod axes;
 mod distinct;
 mod droplets;
 mod features;
 mod genes;
 mod logged;
 mod outliers;
+mod preparation;
+mod reduction;
 mod scale;
+mod screen;
+mod settings;
+mod shape;
+mod stage;
 mod survey;
+mod transform;
 
-use std::fmt::Debug;
-
-pub use components::PrincipalComponents;
-pub use features::{Features, Projector};
-pub(crate) use scale::{PANEL_GENES, Scaled, Scaler};
-pub use scale::{Scale, Scaling};
-
-use crate::matrix::MatrixRef;
-use crate::{Context, Result};
-
-/// Turns a matrix into features.
-pub trait Preprocessor: Debug + Send + Sync {
-    /// The features of the rows of `data`.
-    fn apply(&self, data: MatrixRef<'_>, cx: &Context) -> Result<Features>;
-}
+pub(crate) use features::FEWEST_FOR_DIRECTIONS;
+pub use features::Features;
+pub(crate) use genes::PANEL_GENES;
+pub(crate) use logged::Logged;
+pub use preparation::{Preparation, Prepared};
+pub use scale::Scale;
+pub use settings::{PrincipalComponents, Scaling};
+pub use stage::FeatureStage;
+pub use transform::Transform;

@@ -3,6 +3,7 @@
 use faer::MatRef;
 use rayon::prelude::*;
 
+use super::features::Features;
 use crate::linalg::{quantile, unit_factor};
 
 /// In a smaller set no sample can be called untypical.
@@ -16,19 +17,22 @@ const COMPANIONS: usize = 2;
 /// Only the farthest are looked at, which bounds the work on heavy-tailed data.
 const MOST_FAR: usize = 1000;
 
-/// The rows that are far from the centre and from one another.
-pub(super) fn outliers(points: MatRef<'_, f64>) -> Vec<usize> {
-    let n = points.nrows();
+/// The samples that are far from the centre and from one another. `shuffled` holds all in a random
+/// order.
+pub(super) fn outliers(features: &Features, shuffled: &[usize]) -> Vec<usize> {
+    let (points, n) = (features.values(), shuffled.len());
     if n < FEWEST_SAMPLES {
         return Vec::new();
     }
+    let central: Vec<usize> =
+        shuffled[..CENTER_SAMPLES].iter().filter_map(|&i| features.rows()[i]).collect();
     let median = |j: usize| {
-        let mut values: [f64; CENTER_SAMPLES] = std::array::from_fn(|i| points[(i, j)]);
+        let mut values: [f64; CENTER_SAMPLES] = std::array::from_fn(|i| points[(central[i], j)]);
         quantile(&mut values, 0.5)
     };
     let center: Vec<f64> = (0..points.ncols()).into_par_iter().map(median).collect();
     let center = MatRef::from_row_major_slice(&center, 1, center.len());
-    let factor = unit_factor(points.subrows(0, CENTER_SAMPLES).norm_max());
+    let factor = unit_factor(points.row(central[0]).norm_max());
     let distance = |i: usize, other: faer::RowRef<'_, f64>| {
         let pairs = points.row(i).iter().zip(other.iter());
         pairs.map(|(a, b)| (factor * (a - b)).powi(2)).sum::<f64>().sqrt()
@@ -42,5 +46,5 @@ pub(super) fn outliers(points: MatRef<'_, f64>) -> Vec<usize> {
         let near = far.iter().filter(|&&j| j != i && distance(i, points.row(j)) < 0.5 * radii[i]);
         near.take(COMPANIONS).count() < COMPANIONS
     };
-    far.par_iter().copied().filter(alone).collect()
+    far.par_iter().copied().filter(alone).map(|row| features.samples()[row]).collect()
 }

@@ -10,7 +10,7 @@ use super::legend::Legend;
 use super::text;
 use crate::Result;
 use crate::context::{Context, Stage};
-use crate::preprocess::{Features, Preprocessor, PrincipalComponents};
+use crate::preprocess::{Features, Preparation, PrincipalComponents};
 
 /// More dots than this only hide each other.
 const MOST_DOTS: usize = 20_000;
@@ -49,9 +49,8 @@ impl Atlas {
         let samples = choose(legend, |sample| rows[sample].is_some(), cx);
         let chosen: Vec<usize> = samples.iter().filter_map(|&sample| rows[sample]).collect();
         let chosen = Mat::from_fn(chosen.len(), profiles.ncols(), |i, j| profiles[(chosen[i], j)]);
-        let reduced = PrincipalComponents::of_embedding()
-            .components(COMPONENTS)
-            .apply((&chosen).into(), cx)?;
+        let steps = Preparation::from(PrincipalComponents::of_embedding().components(COMPONENTS));
+        let reduced = steps.fit(&chosen, cx)?.features;
         let components = reduced.values();
         let (places, source) = if components.nrows() >= FEWEST_TO_LAY_OUT && components.ncols() > 2
         {

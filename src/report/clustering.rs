@@ -13,7 +13,7 @@ use crate::Result;
 use crate::cluster::Clustering;
 use crate::linalg::{arg_max, quantile};
 use crate::metrics::Agreement;
-use crate::preprocess::{Features, Scale};
+use crate::preprocess::Scale;
 
 const CHART_HEIGHT: f64 = 220.0;
 
@@ -32,8 +32,8 @@ impl Report<'_> {
             truth.map(|truth| Legend::new(truth.labels, truth.names).colored_like(&clusters));
         let truth = truth.as_ref().filter(|truth| truth.group_count() > 0);
         // A fit of an embedding says nothing of the data's scale.
-        let projector = found.features().and_then(Features::projector);
-        let read_data = projector.is_some_and(|p| p.scaler().gene_count() == self.data.ncols());
+        let read_data =
+            found.model().is_some_and(|model| model.transform().gene_count() == self.data.ncols());
         let scaling = self.scaling_or(found.scale().filter(|_| read_data));
         let genes = self.genes(found.labels(), scaling)?;
         let atlas = self.atlas(found.features(), scaling, &clusters)?;

@@ -40,7 +40,7 @@ use crate::context::Observer;
 use crate::error::{check_enough, check_parameter, check_shape};
 use crate::markers::{MarkerSearch, Markers};
 use crate::matrix::MatrixRef;
-use crate::preprocess::{Features, Preprocessor, PrincipalComponents, Scale, Scaling};
+use crate::preprocess::{Features, Preparation, PrincipalComponents, Scale, Scaling};
 use crate::{Context, Result};
 use atlas::Atlas;
 use genes::Genes;
@@ -208,7 +208,7 @@ impl<'a> Report<'a> {
         let search = MarkerSearch::default().scaling(scaling);
         let markers = match self.markers {
             Some(markers) => Cow::Borrowed(markers),
-            None => Cow::Owned(search.find_in(self.data, labels, &self.context.clone())?),
+            None => Cow::Owned(search.find_in(self.data.into(), labels, &self.context.clone())?),
         };
         Ok(Genes { markers, names: self.gene_names })
     }
@@ -225,9 +225,8 @@ impl<'a> Report<'a> {
             (Some(map), _) => Ok(Atlas::given(&map.name, map.values, legend, cx)),
             (None, Some(features)) => Atlas::of(features, legend, cx),
             (None, None) => {
-                let features =
-                    PrincipalComponents::default().scaling(scaling).apply(self.data, cx)?;
-                Atlas::of(&features, legend, cx)
+                let steps = Preparation::from(PrincipalComponents::default().scaling(scaling));
+                Atlas::of(&steps.fit(self.data, cx)?.features, legend, cx)
             }
         }
     }

@@ -7,7 +7,7 @@ use simlearn::cluster::{Mpssc, PublishedPenalties, ScaledPenalties};
 use simlearn::context::{Event, Notice, Stage};
 use simlearn::faer::Mat;
 use simlearn::matrix::SparseMatrix;
-use simlearn::preprocess::{PrincipalComponents, Scale, Scaling};
+use simlearn::preprocess::{PrincipalComponents, Scale};
 use simlearn::simulate::Counts;
 
 use crate::support::{ari, blobs, both_methods, counts, labels, noise, pick_rows, sparse};
@@ -140,29 +140,6 @@ fn empty_samples_are_unassigned_and_constant_genes_change_nothing() {
         assert_eq!(found.labels()[90..], [None; 3]);
         assert_eq!(found.notices(), [Notice::EmptySamples(3)]);
     }
-}
-
-#[test]
-fn empty_droplets_are_unassigned_unless_the_caller_keeps_them() {
-    let draw = |counts: Counts| {
-        counts.genes(1000).generate(5).unwrap().matrix().as_ref().to_dense().unwrap()
-    };
-    let cells = draw(Counts::default().samples(240).types(3));
-    let droplets = draw(Counts::default().samples(2000).types(1).depth(15.0));
-    let all =
-        Mat::from_fn(
-            2240,
-            1000,
-            |i, j| if i < 240 { cells[(i, j)] } else { droplets[(i - 240, j)] },
-        );
-    let found = Mpssc::default().fit(&sparse(&all)).unwrap();
-    assert_eq!(found.labels()[..240], labels(&Mpssc::default(), &cells));
-    assert!(found.labels()[240..].iter().all(Option::is_none));
-    assert!(matches!(found.notices()[..], [.., Notice::EmptyDroplets { samples: 1990.., .. }]));
-
-    let keep = PrincipalComponents::default().scaling(Scaling::default().min_genes(1));
-    let kept = labels(&Mpssc::default().preprocess(keep), &all);
-    assert!(kept.iter().flatten().count() > 2200);
 }
 
 #[test]

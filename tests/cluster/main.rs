@@ -6,6 +6,8 @@ mod parts;
 mod preprocess;
 #[cfg(feature = "io")]
 mod real_data;
+mod screening;
 mod structure;
 mod support;
 mod swapped_steps;
+mod transform;

@@ -104,11 +104,11 @@ fn a_far_outlier_uses_up_no_cluster() {
     let (points, truth) = blobs(120, 5, 3, 10.0);
     for distance in [1e2, 1e4, 1e12] {
         let data = Mat::from_fn(121, 5, |i, j| if i < 120 { points[(i, j)] } else { distance });
-        for method in both_methods() {
-            let found = method.clusters(3).fit(&data).unwrap();
-            assert_eq!((ari(&truth, &found), found.labels()[120]), (1.0, None));
-            assert!(found.notices().contains(&Notice::Outliers(1)));
-        }
+        let found = Mpssc::default().clusters(3).fit(&data).unwrap();
+        assert_eq!((ari(&truth, &found), found.labels()[120]), (1.0, None));
+        assert!(found.notices().contains(&Notice::Outliers(1)));
+        // The paper leaves out no sample.
+        assert!(Mpssc::published().clusters(3).fit(&data).unwrap().labels()[120].is_some());
     }
 }
 

@@ -11,8 +11,8 @@ use simlearn::grouping::{GroupGraph, Grouping};
 use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
 use simlearn::kernel::{DenseKernels, KernelBuilder, KernelSet};
 use simlearn::kernel_fusion::{Penalties, Weighting};
-use simlearn::matrix::{Groups, MatrixRef};
-use simlearn::preprocess::{Features, Preprocessor};
+use simlearn::matrix::Groups;
+use simlearn::preprocess::{FeatureStage, Features};
 use simlearn::projection::{FantopePoint, FantopeSolution, Projection};
 use simlearn::{Context, Result};
 
@@ -22,10 +22,10 @@ use crate::support::{ari, blobs};
 #[derive(Debug)]
 struct Own;
 
-impl Preprocessor for Own {
-    /// Only the first column, which sets the first blob apart.
-    fn apply(&self, data: MatrixRef<'_>, _: &Context) -> Result<Features> {
-        Features::new(data.to_dense()?.subcols(0, 1))
+impl FeatureStage for Own {
+    /// Only the first feature.
+    fn transform(&self, features: &Features, _: &Context) -> Result<Mat<f64>> {
+        Ok(features.values().subcols(0, 1).to_owned())
     }
 }
 
@@ -145,10 +145,11 @@ fn each_replaced_step_shows_in_the_result() {
     let usual = fit(default());
     assert!(ari(&truth, &usual) == 1.0 && !is_central(&usual) && usual.kernel_weights()[0] < 1.0);
 
-    assert_eq!(fit(default().preprocess(Own).clusters(2)).cluster_sizes(), [60, 30]);
+    assert_eq!(fit(default().stage(Own).clusters(2)).cluster_sizes(), [60, 30]);
     assert_eq!(fit(default().kernels(Own).without_polish()).cluster_sizes(), [45, 45]);
     assert_eq!(fit(default().grouping(Own)).groups().sizes(), [9; 10]);
     assert_eq!(fit(default().count(Own).without_merge()).cluster_count(), 5);
+    assert_eq!(fit(default().count(Own).resolution(0.1).without_merge()).cluster_count(), 5);
     assert!(is_central(&fit(default().penalties(Own))));
     assert_eq!(fit(default().weighting(Own)).kernel_weights()[0], 1.0);
     assert!(is_central(&fit(default().similarity(Own).without_refiner())));

@@ -100,7 +100,11 @@ pub(crate) fn line(topic: &str, text: impl Display) -> String {
 }
 
 pub(crate) fn notice_line(notice: &Notice) -> String {
-    line(if notice.is_warning() { "warning" } else { "note" }, notice)
+    let advice = match notice {
+        Notice::EmptyDroplets { .. } | Notice::Outliers(_) => "; --min-genes 0 keeps them",
+        _ => "",
+    };
+    line(if notice.is_warning() { "warning" } else { "note" }, format_args!("{notice}{advice}"))
 }
 
 /// The first items of a list. Control characters in them are shown, not obeyed.

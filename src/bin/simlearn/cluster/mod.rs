@@ -26,7 +26,7 @@ pub(crate) struct Options {
     #[command(flatten)]
     input: Input,
     /// Cluster this embedding of an .h5ad file, such as a batch-corrected one
-    #[arg(long, value_name = "OBSM_KEY", conflicts_with_all = ["genes", "components", "min_genes"])]
+    #[arg(long, value_name = "OBSM_KEY", conflicts_with_all = ["genes", "components"])]
     embedding: Option<String>,
     /// Score the clusters against these classes, which the method does not see
     #[arg(long, value_name = "COLUMN|FILE")]
@@ -50,7 +50,7 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     let data = &loaded.data;
 
     let found = match &options.embedding {
-        None => steps.fit(&data.matrix)?,
+        None => steps.fit(data)?,
         Some(_) if reads_only_embedding => steps.fit_embedding(&data.matrix)?,
         Some(key) => steps.fit_embedding(&data.embedding(key)?)?,
     };

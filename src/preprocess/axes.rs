@@ -7,34 +7,36 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::simd::add_scaled;
-use super::{Eigen, columns_mut, eigen, gram, product};
 use crate::Result;
+use crate::linalg::simd::add_scaled;
+use crate::linalg::{Eigen, columns_mut, eigen, gram, product};
 
 /// The axes that are iterated together: four vector registers' worth.
-pub(crate) const MAX_AXES: usize = 64;
+const LANES: usize = 64;
+/// The axes that are iterated beyond those wanted, since the last ones converge slowly.
+const SPARE: usize = 8;
 const ROUNDS: usize = 4;
 /// Directions whose variance is below this share of the largest are rounding error.
 const NEGLIGIBLE: f64 = 1e-6;
 
 /// One number for each axis.
-type Lanes = super::lanes::Lanes<MAX_AXES>;
+type Lanes = crate::linalg::lanes::Lanes<LANES>;
 
 /// Some rows of the matrix: one task's share.
 #[derive(Debug)]
-pub(crate) struct RowBlock {
+pub(super) struct RowBlock {
     ends: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f32>,
 }
 
 impl RowBlock {
-    pub(crate) fn with_capacity(entries: usize) -> Self {
+    pub(super) fn with_capacity(entries: usize) -> Self {
         let (columns, values) = (Vec::with_capacity(entries), Vec::with_capacity(entries));
         Self { ends: Vec::new(), columns, values }
     }
 
-    pub(crate) fn push(&mut self, columns: &[u32], values: &[f64]) {
+    pub(super) fn push(&mut self, columns: &[u32], values: &[f64]) {
         self.columns.extend_from_slice(columns);
         self.values.extend(values.iter().map(|&value| value as f32));
         self.ends.push(self.values.len());
@@ -59,17 +61,19 @@ impl RowBlock {
 }
 
 /// Orthonormal axes, by falling variance, and the mean row's scores on them.
-#[derive(Debug)]
-pub(crate) struct Axes {
-    loadings: Vec<Lanes>,
-    minus_mean: Lanes,
-    count: usize,
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Axes {
+    /// A column for each axis.
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
+    pub(super) loadings: Mat<f32>,
+    mean_scores: Vec<f32>,
 }
 
 impl Axes {
     /// Up to `count` axes of the rows, which have `width` columns. With `zero_sum` each row counts
     /// as centred on its own mean.
-    pub(crate) fn fit(
+    pub(super) fn fit(
         blocks: &[RowBlock],
         width: usize,
         count: usize,
@@ -84,15 +88,16 @@ impl Axes {
             }
             directions
         };
-        let mut basis = Singular::of(constrain(start(blocks, &mean)))?.vectors;
+        let iterated = (count + SPARE).next_multiple_of(LANES);
+        let mut basis = Singular::of(constrain(start(blocks, &mean, iterated)))?.vectors;
         let mut shift = 0.0;
         for round in 1..=ROUNDS {
-            let image = constrain(Self::new(basis.as_ref(), &mean).scatter_times(blocks));
+            let image = constrain(Self::new(basis.as_ref(), &mean).scorer().scatter_times(blocks));
             let Singular { vectors, smallest } = Singular::of(image - shift * basis)?;
             (basis, shift) = (vectors, 0.5 * (smallest + shift));
             progress(round, ROUNDS)?;
             // With lanes to spare the basis spans all rows, so one round is exact.
-            if basis.ncols() < MAX_AXES || width == MAX_AXES {
+            if basis.ncols() < iterated || width == iterated {
                 break;
             }
         }
@@ -100,50 +105,83 @@ impl Axes {
     }
 
     fn new(basis: MatRef<'_, f64>, mean: &[f64]) -> Self {
-        let mut loadings = vec![Lanes::ZERO; basis.nrows()];
-        let mut minus_mean = Lanes::ZERO;
-        for (axis, column) in basis.col_iter().enumerate() {
-            let mut score = 0.0;
-            for ((lanes, &loading), mean) in loadings.iter_mut().zip(column.iter()).zip(mean) {
-                lanes.0[axis] = loading as f32;
-                score += loading * mean;
+        let loadings =
+            Mat::from_fn(basis.nrows(), basis.ncols(), |j, axis| basis[(j, axis)] as f32);
+        let scores =
+            basis.col_iter().map(|axis| axis.iter().zip(mean).map(|(a, m)| a * m).sum::<f64>());
+        Self { loadings, mean_scores: scores.map(|score| score as f32).collect() }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.loadings.ncols()
+    }
+
+    pub(super) fn scorer(&self) -> Scorer {
+        let mut banks = Vec::new();
+        for (axis, (column, mean)) in self.loadings.col_iter().zip(&self.mean_scores).enumerate() {
+            if axis % LANES == 0 {
+                banks.push(Bank {
+                    loadings: vec![Lanes::ZERO; column.nrows()],
+                    minus_mean: Lanes::ZERO,
+                });
             }
-            minus_mean.0[axis] = -score as f32;
+            let bank = &mut banks[axis / LANES];
+            bank.loadings
+                .iter_mut()
+                .zip(column.iter())
+                .for_each(|(lanes, &x)| lanes.0[axis % LANES] = x);
+            bank.minus_mean.0[axis % LANES] = -mean;
         }
-        Self { loadings, minus_mean, count: basis.ncols() }
+        Scorer { banks, width: self.loadings.nrows(), count: self.count() }
     }
+}
 
-    pub(crate) fn count(&self) -> usize {
-        self.count
-    }
+/// Axes laid out for products with sparse rows.
+pub(super) struct Scorer {
+    banks: Vec<Bank>,
+    width: usize,
+    count: usize,
+}
 
-    /// Writes a row's scores on the first `out.len()` axes.
-    pub(crate) fn score(&self, columns: &[u32], values: &[f64], out: &mut [f64]) {
-        let entries = columns.iter().zip(values);
-        let scores = self.scores(entries.map(|(&column, &value)| (column as usize, value as f32)));
-        out.iter_mut().zip(scores.0).for_each(|(out, score)| *out = score.into());
-    }
+/// As many axes as there are lanes.
+struct Bank {
+    loadings: Vec<Lanes>,
+    minus_mean: Lanes,
+}
 
+impl Bank {
     fn scores(&self, entries: impl Iterator<Item = (usize, f32)>) -> Lanes {
         self.minus_mean.plus_gathered(entries, &self.loadings)
+    }
+}
+
+impl Scorer {
+    /// Writes a row's scores on the first `out.len()` axes.
+    pub(super) fn score(&self, columns: &[u32], values: &[f64], out: &mut [f64]) {
+        for (bank, out) in self.banks.iter().zip(out.chunks_mut(LANES)) {
+            let entries = columns.iter().zip(values);
+            let scores =
+                bank.scores(entries.map(|(&column, &value)| (column as usize, value as f32)));
+            out.iter_mut().zip(scores.0).for_each(|(out, score)| *out = score.into());
+        }
     }
 
     /// AᵀAV. The scores AV sum to zero, so the second product needs no centring.
     fn scatter_times(&self, blocks: &[RowBlock]) -> Mat<f64> {
-        let width = self.loadings.len();
-        let share = |block: &RowBlock| {
-            let scores: Vec<Lanes> = block.rows().map(|row| self.scores(row)).collect();
-            block.spread(&scores, width)
-        };
-        let shares: Vec<Vec<Lanes>> = blocks.par_iter().map(share).collect();
-        let mut sums = Mat::zeros(self.count, width);
-        columns_mut(&mut sums).enumerate().for_each(|(column, sum)| {
-            for share in &shares {
-                sum.iter_mut()
-                    .zip(&share[column].0)
-                    .for_each(|(sum, &part)| *sum += f64::from(part));
-            }
-        });
+        let mut sums = Mat::zeros(self.count, self.width);
+        for (bank, first) in self.banks.iter().zip((0..).step_by(LANES)) {
+            let share = |block: &RowBlock| {
+                let scores: Vec<Lanes> = block.rows().map(|row| bank.scores(row)).collect();
+                block.spread(&scores, self.width)
+            };
+            let shares: Vec<Vec<Lanes>> = blocks.par_iter().map(share).collect();
+            columns_mut(&mut sums).enumerate().for_each(|(column, sum)| {
+                for share in &shares {
+                    let parts = sum[first..].iter_mut().zip(&share[column].0);
+                    parts.for_each(|(sum, &part)| *sum += f64::from(part));
+                }
+            });
+        }
         sums.transpose().to_owned()
     }
 }
@@ -161,16 +199,16 @@ fn mean_row(blocks: &[RowBlock], width: usize) -> Vec<f64> {
 
 /// Every column's own direction if there are few. Else sums of centred rows, each row in one sum
 /// with an irregular factor, so that no direction is missed for being rare.
-fn start(blocks: &[RowBlock], mean: &[f64]) -> Mat<f64> {
+fn start(blocks: &[RowBlock], mean: &[f64], count: usize) -> Mat<f64> {
     let width = mean.len();
-    if width <= MAX_AXES {
+    if width <= count {
         return Mat::identity(width, width);
     }
-    let mut sums = Mat::<f64>::zeros(width, MAX_AXES);
+    let mut sums = Mat::<f64>::zeros(width, count);
     columns_mut(&mut sums).enumerate().for_each(|(axis, sum)| {
         let rows = blocks.iter().flat_map(RowBlock::rows).enumerate();
         let mut total = 0.0;
-        for (i, row) in rows.skip(axis).step_by(MAX_AXES) {
+        for (i, row) in rows.skip(axis).step_by(count) {
             let factor = ((i * i + 1) as f64).sin();
             row.for_each(|(column, value)| sum[column] += factor * f64::from(value));
             total += factor;

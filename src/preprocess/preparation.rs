@@ -1,0 +1,141 @@
+//! The steps of a preparation, in order.
+
+use std::sync::Arc;
+
+use super::distinct::Distinct;
+use super::features::{Features, Places};
+use super::logged::Logged;
+use super::outliers::outliers;
+use super::reduction::Reduction;
+use super::settings::{PrincipalComponents, Scaling};
+use super::stage::FeatureStage;
+use super::transform::Transform;
+use crate::context::Stage;
+use crate::data::Data;
+use crate::error::check_enough;
+use crate::{Context, Notice, Result};
+
+/// The most components in the profiles.
+const PROFILE_COMPONENTS: usize = 30;
+/// A covariance needs about this many samples for each dimension.
+const SAMPLES_PER_COMPONENT: usize = 8;
+
+/// How data become features. The default gives [`PrincipalComponents`].
+///
+/// One made from a [`Scaling`] gives every gene that varies, on log scale, as the papers have it.
+/// It leaves out no sample that holds anything, unless the scaling asks for that.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Preparation {
+    pub(crate) scaling: Scaling,
+    pub(crate) components: Option<PrincipalComponents>,
+    pub(crate) stages: Vec<Arc<dyn FeatureStage>>,
+}
+
+impl Default for Preparation {
+    fn default() -> Self {
+        PrincipalComponents::default().into()
+    }
+}
+
+impl From<PrincipalComponents> for Preparation {
+    fn from(components: PrincipalComponents) -> Self {
+        Self { scaling: components.scaling, components: Some(components), stages: Vec::new() }
+    }
+}
+
+impl From<Scaling> for Preparation {
+    fn from(scaling: Scaling) -> Self {
+        Self { scaling: scaling.unscreened(), components: None, stages: Vec::new() }
+    }
+}
+
+/// What a [`Preparation`] made of some data.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// The features of the samples.
+    pub features: Features,
+    /// The way from new samples to the same features.
+    pub transform: Transform,
+}
+
+impl Preparation {
+    /// Adds a stage at the end.
+    pub fn stage(mut self, stage: impl FeatureStage + 'static) -> Self {
+        self.stages.push(Arc::new(stage));
+        self
+    }
+
+    /// Prepares the data. What it leaves out or fills in goes to the notices of `cx`.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, a value is infinite, there are fewer than two distinct
+    /// samples, the features would not fit in memory, a stage fails, or the observer cancels.
+    pub fn fit<'a>(&self, data: impl Into<Data<'a>>, cx: &Context) -> Result<Prepared> {
+        let logged = self.read(data.into(), &|_| false, cx)?;
+        self.reduce(&logged, &|_| false, cx)
+    }
+
+    /// The same steps for columns that are coordinates already.
+    pub(crate) fn for_embedding(&self) -> Self {
+        let components = PrincipalComponents::of_embedding();
+        let scaling =
+            Scaling { min_genes: self.scaling.min_genes.map(|_| 0), ..components.scaling };
+        Self { scaling, components: Some(components), ..self.clone() }
+    }
+
+    /// The first half of a fit: the data screened and on log scale. `labelled` samples are kept.
+    pub(crate) fn read<'a>(
+        &self,
+        data: Data<'a>,
+        labelled: &(dyn Fn(usize) -> bool + Sync),
+        cx: &Context,
+    ) -> Result<Logged<'a>> {
+        self.components.iter().try_for_each(PrincipalComponents::check)?;
+        cx.begin(Stage::Preprocess)?;
+        Logged::fit(data, self.scaling, labelled, cx)
+    }
+
+    /// The second half. The reduction is fitted once more if it shows outliers.
+    pub(crate) fn reduce(
+        &self,
+        logged: &Logged<'_>,
+        labelled: &(dyn Fn(usize) -> bool + Sync),
+        cx: &Context,
+    ) -> Result<Prepared> {
+        let mut distinct = Distinct::of(logged, cx);
+        check_enough("distinct samples", distinct.shuffled.len(), 2)?;
+        let (mut features, mut reduction) = self.attempt(logged, &distinct, cx)?;
+        if self.scaling.min_genes.is_none() {
+            let far = outliers(&features, &distinct.shuffled);
+            let removed = distinct.remove(&far, labelled);
+            if removed > 0 {
+                cx.notify(Notice::Outliers(removed));
+                drop(features);
+                (features, reduction) = self.attempt(logged, &distinct, cx)?;
+            }
+        }
+        let mut transform = Transform::new(logged, self.scaling, reduction, features.profile_width);
+        for stage in &self.stages {
+            let fitted = stage.fit(&features, cx)?.unwrap_or_else(|| Arc::clone(stage));
+            features = features.with_values(fitted.transform(&features, cx)?.as_ref())?;
+            transform.stages.push(fitted);
+        }
+        Ok(Prepared { features, transform })
+    }
+
+    fn attempt(
+        &self,
+        logged: &Logged<'_>,
+        distinct: &Distinct,
+        cx: &Context,
+    ) -> Result<(Features, Reduction)> {
+        let reduction = Reduction::fit(logged, &distinct.shuffled, self.components, cx)?;
+        let places = Places::new(&distinct.originals, Some(&logged.data));
+        let columns = reduction.map(logged, &places.samples, cx)?;
+        let supported = (columns.ncols() / SAMPLES_PER_COMPONENT).clamp(2, PROFILE_COMPONENTS);
+        Ok((Features::of(columns, places, self.components.map(|_| supported)), reduction))
+    }
+}
