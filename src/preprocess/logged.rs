@@ -110,13 +110,15 @@ impl<'a> Logged<'a> {
         let mut scales: Vec<LogScale> =
             shapes.iter_mut().zip(kinds).map(|(shape, kind)| shape.fit(kind)).collect();
         let depth_of = |&i: &usize| match scales[data.part_of(i)] {
-            LogScale::Counts { depth } if facts[i].total > 0.0 => Some(depth? * facts[i].total),
+            LogScale::Counts { depth, pseudocount } if facts[i].total > 0.0 => {
+                Some(depth? * (facts[i].total - pseudocount * facts[i].detected as f64))
+            }
             _ => None,
         };
         let mut depths: Vec<f64> = samples.iter().filter_map(depth_of).collect();
         let median = (data.ncols() >= FEWEST_GENES).then(|| quantile(&mut depths, 0.5));
         for scale in &mut scales {
-            if let LogScale::Counts { depth } = scale {
+            if let LogScale::Counts { depth, .. } = scale {
                 *depth = median;
             }
             *scale = fitted.map_or(*scale, |fitted| fitted.for_new(*scale));

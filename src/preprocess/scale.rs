@@ -20,7 +20,7 @@ const LARGEST: f64 = 1e15;
 #[non_exhaustive]
 pub enum Scale {
     /// Counts, TPM or shares, with zeros. Each sample is scaled to the median depth, then x becomes
-    /// ln(1 + x). A stray negative value counts as zero.
+    /// ln(1 + x). A stray negative value counts as zero, and a pseudocount of 1 is taken off.
     Counts,
     /// Linear values with few zeros, such as microarray intensities or bulk TPM. x becomes
     /// log₂(x/floor), and 0 below the floor. The floor is 1, or less where many values are
@@ -44,8 +44,9 @@ impl fmt::Display for Scale {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum LogScale {
-    /// Samples are scaled to this total, unless they have too few genes to have a depth.
-    Counts { depth: Option<f64> },
+    /// Samples lose any pseudocount that was added to them, and are scaled to a total of `depth`,
+    /// unless they have too few genes to have one.
+    Counts { depth: Option<f64>, pseudocount: f64 },
     /// `median` is that of the positive values, and shows their unit.
     Intensities { floor: f64, median: f64 },
     /// The factor is 1 unless squares of the values would leave the range of `f32`.
@@ -69,6 +70,9 @@ impl LogScale {
                 let unit = 10_f64.powf((new / median).log10().trunc());
                 Self::Intensities { floor: unit * floor, median: unit * median }
             }
+            (Self::Counts { depth, .. }, Self::Counts { pseudocount, .. }) => {
+                Self::Counts { depth, pseudocount }
+            }
             _ if self.scale() == own.scale() => self,
             _ => own,
         }
@@ -81,7 +85,10 @@ impl LogScale {
             values.iter_mut().for_each(|x| *x = if x.is_nan() { *x } else { f(*x) });
         }
         vectorised!(match self {
-            Self::Counts { depth } => {
+            Self::Counts { depth, pseudocount } => {
+                if pseudocount > 0.0 {
+                    each(values, |x| x - pseudocount);
+                }
                 let total = positive_sum(values).max(f64::MIN_POSITIVE);
                 let factor = depth.map_or(1.0, |depth| (depth / total).min(f64::MAX));
                 each(

@@ -11,6 +11,8 @@ pub(super) const SAMPLES: usize = 128;
 const VALUES: usize = 256;
 /// A share of the values below this is stray entries, and says nothing about the rest.
 const STRAY: f64 = 0.01;
+/// With a smaller share of zeros, a floor in their place loses nothing.
+const SPARSE: f64 = 0.1;
 /// No logarithm of an amount reaches this, in any usual base.
 const BRIGHT: f64 = 30.0;
 /// The 99th percentile of logged data is at most 8 times their median, and that of linear data is
@@ -31,14 +33,27 @@ pub(super) struct Shape {
     least: Vec<f64>,
     /// The share of the entries that are zero.
     zeros: f64,
+    /// What was taken off each value first.
+    pseudocount: f64,
 }
 
 impl Shape {
     /// The shape of the values of the `used` genes in some samples.
     pub(super) fn of(data: &Data<'_>, samples: &[usize], used: &[bool]) -> Self {
-        let (mut shape, mut row) = (Self::default(), Row::default());
+        let shape = Self::less(0.0, data, samples, used);
+        // Where 1 was added to all, it stands in the place of the zeros.
+        let ones = share(&shape.positive, |x| x == 1.0) > SPARSE;
+        if ones && shape.zeros < STRAY && share(&shape.positive, |x| x < 1.0) < STRAY {
+            return Self::less(1.0, data, samples, used);
+        }
+        shape
+    }
+
+    fn less(pseudocount: f64, data: &Data<'_>, samples: &[usize], used: &[bool]) -> Self {
+        let (mut shape, mut row) = (Self { pseudocount, ..Self::default() }, Row::default());
         for &sample in samples {
             data.read_row(sample, &mut row);
+            row.retain_map(|gene, value| (value != pseudocount, gene as u32, value - pseudocount));
             let zeros = data.ncols() - row.values.len();
             shape.zeros += zeros as f64 / (data.ncols() * samples.len()) as f64;
             row.retain(|gene, value| used[gene] && !value.is_nan());
@@ -79,8 +94,7 @@ impl Shape {
         if counted && self.zeros > STRAY {
             Scale::Counts
         } else if bright || top > LONG_TAIL * median {
-            // With this few zeros, a floor in their place loses nothing.
-            if self.zeros > 0.1 { Scale::Counts } else { Scale::Intensities }
+            if self.zeros > SPARSE { Scale::Counts } else { Scale::Intensities }
         } else {
             Scale::Transformed
         }
@@ -96,7 +110,7 @@ impl Shape {
                     true => quantile(&mut self.least, 0.5),
                     false => self.quantile(0.05).max(1.0).min(median),
                 };
-                LogScale::Counts { depth: Some(unit.recip()) }
+                LogScale::Counts { depth: Some(unit.recip()), pseudocount: self.pseudocount }
             }
             Scale::Intensities => {
                 let noisy = self.negative_share() > STRAY;

@@ -18,7 +18,7 @@ fn each_kind_of_data_gets_its_scale() {
         ("counts", counts.clone(), Scale::Counts),
         ("TPM", of(&|i, j| 1e6 * counts[(i, j)] / counts.row(i).sum()), Scale::Counts),
         ("shares", of(&|i, j| counts[(i, j)] / counts.row(i).sum()), Scale::Counts),
-        ("counts plus one", of(&|i, j| counts[(i, j)] + 1.0), Scale::Intensities),
+        ("counts plus one", of(&|i, j| counts[(i, j)] + 1.0), Scale::Counts),
         (
             "bulk TPM",
             of(&|i, j| (1.5 + 1.8 * z[(0, j)] + 0.3 * z[(i, j)]).exp()),
