@@ -50,7 +50,8 @@ impl Genes {
     /// Where each of these genes stands in `other`: by identifier, or else by symbol. Letter case
     /// and Ensembl's version numbers do not count, and repeated names are paired in order.
     pub fn positions_in(&self, other: &Self) -> Vec<Option<usize>> {
-        if self == other {
+        let is_as_long = self.symbols.len() == other.symbols.len();
+        if self == other || (is_as_long && self.are_numbered() && other.are_numbered()) {
             return (0..self.symbols.len()).map(Some).collect();
         }
         let mut columns: HashMap<String, VecDeque<usize>> = HashMap::new();
@@ -68,6 +69,13 @@ impl Genes {
             }
         }
         positions
+    }
+
+    /// The names of some of the genes.
+    #[cfg(feature = "io")]
+    pub(crate) fn select(&self, genes: &[usize]) -> Self {
+        let select = |names: &[String]| genes.iter().map(|&gene| names[gene].clone()).collect();
+        Self { symbols: select(&self.symbols), ids: self.ids().map(select) }
     }
 
     /// Whether the names only count the columns, from 0 or from 1.

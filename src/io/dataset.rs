@@ -65,10 +65,8 @@ pub struct Dataset {
 /// The matrix with its genes' names, unless those were changed to another number.
 impl<'a> From<&'a Dataset> for Data<'a> {
     fn from(file: &'a Dataset) -> Self {
-        let symbols = Genes::new(&file.genes);
-        let genes = file.gene_ids.clone().and_then(|ids| symbols.clone().with_ids(ids).ok());
         let bare = Self::from(&file.matrix);
-        bare.clone().with_genes(genes.unwrap_or(symbols)).unwrap_or(bare)
+        bare.clone().with_genes(file.gene_names()).unwrap_or(bare)
     }
 }
 
@@ -101,6 +99,11 @@ impl Dataset {
             }
         }
         self.gene_ids = (ids != self.genes).then_some(ids);
+    }
+
+    pub(super) fn gene_names(&self) -> Genes {
+        let symbols = Genes::new(&self.genes);
+        self.gene_ids.clone().and_then(|ids| symbols.clone().with_ids(ids).ok()).unwrap_or(symbols)
     }
 
     /// The kind of file.

@@ -30,10 +30,12 @@ mod features;
 mod folder;
 mod hdf5;
 mod headings;
+mod inputs;
 mod label_file;
 mod open;
 mod output;
 mod reader;
+mod study;
 mod tables;
 mod text;
 
@@ -44,7 +46,8 @@ pub use error::{Fault, FileError};
 pub use label_file::LabelFile;
 pub use output::Output;
 pub use reader::{Decimal, Reader};
-pub use tables::{write_classes, write_clusters, write_markers};
+pub use study::Study;
+pub use tables::{SampleTable, write_classes, write_clusters, write_markers};
 
 pub use crate::data::Labels;
 pub use crate::notice::{Evidence, SamplesIn};
@@ -52,4 +55,9 @@ pub use crate::notice::{Evidence, SamplesIn};
 /// Reads a file or a 10x folder with the default choices of [`Reader`].
 pub fn read(path: impl AsRef<Path>) -> Result<Dataset, FileError> {
     Reader::default().read(path)
+}
+
+/// Reads several inputs, or a folder of them, as one [`Study`] with the default choices of [`Reader`].
+pub fn read_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Study, FileError> {
+    Reader::default().read_all(paths)
 }

@@ -1,6 +1,7 @@
 //! Results as CSV, in which every name stays text for a spreadsheet.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, ErrorKind, Write};
 
 use crate::markers::Markers;
@@ -8,17 +9,104 @@ use crate::markers::Markers;
 /// The characters with which a spreadsheet's formula may start.
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
+/// A column's field in a given row.
+type Fields<'a> = Box<dyn Fn(usize) -> io::Result<Cow<'a, str>> + 'a>;
+
+/// A table with a row for each sample, to which columns are added in turn.
+///
+/// ```
+/// let (samples, mut out) = (["a".to_owned(), "b".to_owned()], Vec::new());
+/// let table = simlearn::io::SampleTable::new(&samples).clusters("cluster", &[Some(1), None]);
+/// table.text("input", ["day 1", "day 2"]).write(&mut out)?;
+/// assert_eq!(out, b"sample,cluster,input\na,1,day 1\nb,,day 2\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[must_use]
+pub struct SampleTable<'a> {
+    headings: Vec<&'a str>,
+    lengths: Vec<usize>,
+    columns: Vec<Fields<'a>>,
+}
+
+impl<'a> SampleTable<'a> {
+    /// Starts with the column `sample`.
+    pub fn new(samples: &'a [String]) -> Self {
+        let empty = Self { headings: Vec::new(), lengths: Vec::new(), columns: Vec::new() };
+        empty.text("sample", samples.iter().map(String::as_str))
+    }
+
+    /// Adds a column of names.
+    pub fn text(self, heading: &'a str, values: impl IntoIterator<Item = &'a str>) -> Self {
+        let values: Vec<&str> = values.into_iter().collect();
+        self.column(heading, values.len(), move |row| Ok(guarded(values[row])))
+    }
+
+    /// Adds a column of cluster numbers, which is empty for an unassigned sample.
+    pub fn clusters(self, heading: &'a str, clusters: &'a [Option<usize>]) -> Self {
+        self.column(heading, clusters.len(), |row| {
+            Ok(clusters[row].map(|cluster| cluster.to_string()).unwrap_or_default().into())
+        })
+    }
+
+    /// Adds a column of numbers with four decimals, which is empty where there is none.
+    pub fn numbers(self, heading: &'a str, values: impl IntoIterator<Item = Option<f64>>) -> Self {
+        let values: Vec<Option<f64>> = values.into_iter().collect();
+        self.column(heading, values.len(), move |row| {
+            Ok(values[row].map(|value| format!("{value:.4}")).unwrap_or_default().into())
+        })
+    }
+
+    /// Adds the columns `class` and `confidence`, where each of `classes` is a position in
+    /// `class_names`. Both are empty for an unassigned sample.
+    pub fn classes(
+        self,
+        class_names: &'a [String],
+        classes: &'a [Option<usize>],
+        confidences: &[f64],
+    ) -> Self {
+        let class = |row: usize| classes[row].map_or(Ok("".into()), |at| name(class_names, at));
+        let shown = |(row, &confidence): (usize, &f64)| classes.get(row)?.map(|_| confidence);
+        let confidences = confidences.iter().enumerate().map(shown);
+        self.column("class", classes.len(), class).numbers("confidence", confidences)
+    }
+
+    /// Writes the table as CSV.
+    ///
+    /// # Errors
+    ///
+    /// If a column has not one value for each sample, a class has no name, or the writer fails.
+    pub fn write(&self, out: impl Write) -> io::Result<()> {
+        check_lengths(self.lengths[0], &self.lengths)?;
+        let fields = |row| self.columns.iter().map(|field| field(row)).collect();
+        write::<Vec<_>>(out, &self.headings, (0..self.lengths[0]).map(fields))
+    }
+
+    fn column(
+        mut self,
+        heading: &'a str,
+        len: usize,
+        fields: impl Fn(usize) -> io::Result<Cow<'a, str>> + 'a,
+    ) -> Self {
+        self.headings.push(heading);
+        self.lengths.push(len);
+        self.columns.push(Box::new(fields));
+        self
+    }
+}
+
+impl fmt::Debug for SampleTable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SampleTable").field("headings", &self.headings).finish_non_exhaustive()
+    }
+}
+
 /// Writes `sample,cluster`. The field of an unassigned sample is empty.
 pub fn write_clusters(
     out: impl Write,
     samples: &[String],
     clusters: &[Option<usize>],
 ) -> io::Result<()> {
-    check_lengths(samples.len(), &[clusters.len()])?;
-    let rows = samples.iter().zip(clusters).map(|(sample, cluster)| {
-        [guarded(sample), cluster.map(|cluster| cluster.to_string()).unwrap_or_default().into()]
-    });
-    write(out, ["sample", "cluster"], rows.map(Ok))
+    SampleTable::new(samples).clusters("cluster", clusters).write(out)
 }
 
 /// Writes `sample,class,confidence`, where each of `classes` is a position in `class_names`. Both
@@ -30,16 +118,7 @@ pub fn write_classes(
     classes: &[Option<usize>],
     confidences: &[f64],
 ) -> io::Result<()> {
-    check_lengths(samples.len(), &[classes.len(), confidences.len()])?;
-    let rows = samples.iter().zip(classes).zip(confidences).map(|((sample, class), confidence)| {
-        Ok(match *class {
-            Some(class) => {
-                [guarded(sample), name(class_names, class)?, format!("{confidence:.4}").into()]
-            }
-            None => [guarded(sample), "".into(), "".into()],
-        })
-    });
-    write(out, ["sample", "class", "confidence"], rows)
+    SampleTable::new(samples).classes(class_names, classes, confidences).write(out)
 }
 
 /// Writes each group's markers, best first, with a column for each field of
@@ -77,13 +156,13 @@ pub fn write_markers(
             ])
         })
     });
-    write(out, header, rows)
+    write(out, &header, rows)
 }
 
-fn write<'a, const N: usize>(
+fn write<'a, Row: AsRef<[Cow<'a, str>]>>(
     out: impl Write,
-    header: [&str; N],
-    rows: impl Iterator<Item = io::Result<[Cow<'a, str>; N]>>,
+    header: &[&str],
+    rows: impl Iterator<Item = io::Result<Row>>,
 ) -> io::Result<()> {
     // The kind of an error, such as a closed pipe, must reach the caller.
     let unwrap = |error: csv::Error| match error.kind() {
@@ -91,9 +170,11 @@ fn write<'a, const N: usize>(
         _ => error.into(),
     };
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header).map_err(unwrap)?;
+    writer
+        .write_record(header.iter().map(|heading| guarded(heading).into_owned()))
+        .map_err(unwrap)?;
     for row in rows {
-        writer.write_record(row?.iter().map(|field| field.as_bytes())).map_err(unwrap)?;
+        writer.write_record(row?.as_ref().iter().map(|field| field.as_bytes())).map_err(unwrap)?;
     }
     writer.flush()
 }

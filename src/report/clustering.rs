@@ -82,7 +82,7 @@ impl Report<'_> {
                 th { "Markers" }
             } }
             tbody { @for key in clusters.keys() { tr {
-                @let (size, depth) = (key.members.len(), Depth::of(self.data, &key.members));
+                @let (size, depth) = (key.members.len(), Depth::of(&self.data, &key.members));
                 td { (key.tag()) }
                 (bar_cell(&text::count(size), size as f64 / largest, &key.color))
                 td.number { (text::percent(size as f64 / all)) }

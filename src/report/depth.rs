@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
+use crate::data::Data;
 use crate::linalg::quantile;
 use crate::linalg::simd::sum;
-use crate::matrix::{MatrixRef, Row};
+use crate::matrix::Row;
 
 /// Medians over a group's samples, of the data as they came.
 pub(super) struct Depth {
@@ -14,7 +15,7 @@ pub(super) struct Depth {
 }
 
 impl Depth {
-    pub(super) fn of(data: MatrixRef<'_>, samples: &[usize]) -> Self {
+    pub(super) fn of(data: &Data<'_>, samples: &[usize]) -> Self {
         let (mut totals, mut detected): (Vec<f64>, Vec<f64>) = (samples.par_iter())
             .map_init(Row::default, |row, &sample| {
                 data.read_row(sample, row);

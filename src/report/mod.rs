@@ -37,9 +37,9 @@ use std::fmt::Display;
 use faer::MatRef;
 
 use crate::context::Observer;
+use crate::data::Data;
 use crate::error::{check_enough, check_parameter, check_shape};
 use crate::markers::{MarkerSearch, Markers};
-use crate::matrix::MatrixRef;
 use crate::preprocess::{Features, Preparation, PrincipalComponents, Scale, Scaling};
 use crate::{Context, Result};
 use atlas::Atlas;
@@ -72,7 +72,7 @@ impl<'a> Classes<'a> {
 /// The data that a page is about, and what to call things.
 #[derive(Clone, Debug)]
 pub struct Report<'a> {
-    data: MatrixRef<'a>,
+    data: Data<'a>,
     title: String,
     gene_names: Option<&'a [String]>,
     sample_names: Option<&'a [String]>,
@@ -92,7 +92,7 @@ struct Coordinates<'a> {
 
 impl<'a> Report<'a> {
     /// A report on this expression matrix, with samples as rows.
-    pub fn new(data: impl Into<MatrixRef<'a>>) -> Self {
+    pub fn new(data: impl Into<Data<'a>>) -> Self {
         Self {
             data: data.into(),
             title: "Expression data".to_owned(),
@@ -181,7 +181,7 @@ impl<'a> Report<'a> {
 
     /// Refuses parts that are not about the same samples and genes.
     fn check(&self, labels: &[Option<usize>], classes: Option<Classes>) -> Result<()> {
-        let (samples, genes) = self.data.shape();
+        let (samples, genes) = (self.data.nrows(), self.data.ncols());
         check_shape("labels in the result, one for each sample", samples, labels.len())?;
         let optional = [
             ("classes, one for each sample", samples, classes.map(|classes| classes.labels.len())),
@@ -208,7 +208,7 @@ impl<'a> Report<'a> {
         let search = MarkerSearch::default().scaling(scaling);
         let markers = match self.markers {
             Some(markers) => Cow::Borrowed(markers),
-            None => Cow::Owned(search.find_in(self.data.into(), labels, &self.context.clone())?),
+            None => Cow::Owned(search.find_in(self.data.clone(), labels, &self.context.clone())?),
         };
         Ok(Genes { markers, names: self.gene_names })
     }
@@ -226,14 +226,14 @@ impl<'a> Report<'a> {
             (None, Some(features)) => Atlas::of(features, legend, cx),
             (None, None) => {
                 let steps = Preparation::from(PrincipalComponents::default().scaling(scaling));
-                Atlas::of(&steps.fit(self.data, cx)?.features, legend, cx)
+                Atlas::of(&steps.fit(&self.data, cx)?.features, legend, cx)
             }
         }
     }
 
     /// The headline figures that every page starts with.
     fn size(&self) -> Vec<Fact> {
-        let (samples, genes) = self.data.shape();
+        let (samples, genes) = (self.data.nrows(), self.data.ncols());
         vec![Fact::new("samples", text::count(samples)), Fact::new("genes", text::count(genes))]
     }
 }

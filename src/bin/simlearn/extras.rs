@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 use simlearn::classify::Classification;
 use simlearn::cluster::Clustering;
-use simlearn::io::{Dataset, Labels, write_markers};
+use simlearn::data::Data;
+use simlearn::io::{Labels, write_markers};
 use simlearn::markers::{MarkerSearch, Markers};
 use simlearn::matrix::Matrix;
 use simlearn::preprocess::Scaling;
 use simlearn::report::{Classes, Report};
 
 use crate::Common;
-use crate::console::Console;
+use crate::console::{Console, preview};
 use crate::failure::Failure;
 use crate::input::Loaded;
 use crate::sink::Sinks;
@@ -36,24 +37,20 @@ impl Extras {
 /// What a result is about.
 pub(crate) struct Subject<'a> {
     title: String,
-    matrix: &'a Matrix,
+    data: Data<'a>,
     genes: &'a [String],
     labels: Option<&'a Labels>,
-    file: Option<&'a Dataset>,
+    loaded: Option<&'a Loaded>,
     method: String,
     scaling: Scaling,
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn of(
-        Loaded { data, labels }: &'a Loaded,
-        method: String,
-        scaling: Scaling,
-    ) -> Self {
-        let path = &data.files()[0];
-        let title = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
-        let (matrix, genes) = (&data.matrix, &data.genes[..]);
-        Self { title, matrix, genes, labels: labels.as_ref(), file: Some(data), method, scaling }
+    pub(crate) fn of(loaded: &'a Loaded, method: String, scaling: Scaling) -> Self {
+        let Loaded { study, labels } = loaded;
+        let (title, genes) = (preview(study.input_names(), 4), study.genes().symbols());
+        let (data, labels) = (study.into(), labels.as_ref());
+        Self { title, data, genes, labels, loaded: Some(loaded), method, scaling }
     }
 
     pub(crate) fn simulated(
@@ -63,7 +60,15 @@ impl<'a> Subject<'a> {
         truth: &'a Labels,
     ) -> Self {
         let (method, scaling) = ("default".to_owned(), Scaling::default());
-        Self { title, matrix, genes, labels: Some(truth), file: None, method, scaling }
+        Self {
+            title,
+            data: matrix.into(),
+            genes,
+            labels: Some(truth),
+            loaded: None,
+            method,
+            scaling,
+        }
     }
 
     pub(crate) fn write_clustering(
@@ -107,7 +112,7 @@ impl<'a> Subject<'a> {
         }
         let write = || -> Result<(), Failure> {
             let search = MarkerSearch::default().scaling(self.scaling);
-            let markers = search.observer(console.clone()).find(self.matrix, groups)?;
+            let markers = search.observer(console.clone()).find(&self.data, groups)?;
             if let Some(output) = &sinks.markers {
                 output.write(|out| write_markers(out, &markers, names, self.genes))?;
             }
@@ -127,7 +132,7 @@ impl<'a> Subject<'a> {
         console: &Console,
         page: impl FnOnce(Report<'_>) -> simlearn::Result<String>,
     ) -> Result<String, Failure> {
-        let mut report = Report::new(self.matrix)
+        let mut report = Report::new(&self.data)
             .title(&self.title)
             .gene_names(self.genes)
             .markers(markers)
@@ -137,10 +142,12 @@ impl<'a> Subject<'a> {
             .seed(common.seed)
             .observer(console.clone());
         let mut map = None;
-        if let Some(data) = self.file {
-            let notes =
-                data.notes().iter().chain(self.labels.iter().flat_map(|labels| labels.notes()));
-            report = notes.fold(report.sample_names(&data.samples), Report::notice);
+        if let Some(loaded) = self.loaded {
+            report = report.sample_names(loaded.study.samples());
+            report = loaded.notices().into_iter().fold(report, Report::notice);
+        }
+        // The maps of separate inputs have nothing to do with each other.
+        if let Some([data]) = self.loaded.map(|loaded| loaded.study.inputs()) {
             let is_umap = |key: &String| ["x_umap", "umap"].contains(&key.to_lowercase().as_str());
             if let Some(key) = data.embeddings()?.into_iter().find(is_umap) {
                 map = Some((data.embedding(&key)?, key));

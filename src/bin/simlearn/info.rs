@@ -2,7 +2,8 @@
 
 use clap::Args;
 use serde_json::json;
-use simlearn::matrix::{MatrixRef, Row};
+use simlearn::data::Data;
+use simlearn::matrix::Row;
 
 use crate::Common;
 use crate::console::{Console, line, notice_line, preview};
@@ -35,7 +36,7 @@ struct Totals {
 }
 
 impl Totals {
-    fn of(matrix: MatrixRef<'_>) -> Self {
+    fn of(matrix: &Data<'_>) -> Self {
         let (mut totals, mut row) = (Self::default(), Row::default());
         for sample in 0..matrix.nrows() {
             matrix.read_row(sample, &mut row);
@@ -57,33 +58,35 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
 }
 
 fn as_text(loaded: &Loaded) -> Result<String, Failure> {
-    let data = &loaded.data;
-    let Totals { sum, nonzero, missing } = Totals::of(data.matrix.as_ref());
+    let study = &loaded.study;
+    let Totals { sum, nonzero, missing } = Totals::of(&study.into());
     let mut lines = loaded.summary();
     lines.push(("values", format!("{nonzero} not zero, {missing} missing, sum {sum}")));
-    for (topic, names) in [("columns", data.label_columns()?), ("embeddings", data.embeddings()?)] {
+    for (topic, names) in [("columns", study.label_columns()?), ("embeddings", study.embeddings()?)]
+    {
         lines.extend((!names.is_empty()).then(|| (topic, preview(&names, usize::MAX))));
     }
     let lines = lines.iter().map(|(topic, text)| line(topic, text));
-    Ok(Vec::from_iter(lines.chain(loaded.notices().map(notice_line))).join("\n"))
+    Ok(Vec::from_iter(lines.chain(loaded.notices().into_iter().map(notice_line))).join("\n"))
 }
 
 fn as_json(loaded: &Loaded) -> Result<String, Failure> {
-    let Loaded { data, labels } = loaded;
-    let totals = Totals::of(data.matrix.as_ref());
+    let Loaded { study, labels } = loaded;
+    let totals = Totals::of(&study.into());
     let first = |names: &[String]| Vec::from_iter(names.iter().take(3).cloned());
     let mut facts = json!({
-        "format": data.format().to_string(),
-        "samples": data.samples.len(),
-        "genes": data.genes.len(),
+        "format": study.inputs()[0].format().to_string(),
+        "inputs": study.input_names(),
+        "samples": study.samples().len(),
+        "genes": study.genes().symbols().len(),
         "sum": totals.sum,
         "nonzero": totals.nonzero,
         "missing": totals.missing,
-        "first_samples": first(&data.samples),
-        "first_genes": first(&data.genes),
-        "label_columns": data.label_columns()?,
-        "embeddings": data.embeddings()?,
-        "notes": Vec::from_iter(loaded.notices().map(ToString::to_string)),
+        "first_samples": first(study.samples()),
+        "first_genes": first(study.genes().symbols()),
+        "label_columns": study.label_columns()?,
+        "embeddings": study.embeddings()?,
+        "notes": Vec::from_iter(loaded.notices().into_iter().map(ToString::to_string)),
     });
     if let Some(labels) = labels {
         let mut sizes = vec![0_usize; labels.classes().len()];

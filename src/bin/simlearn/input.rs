@@ -1,10 +1,13 @@
 //! The options that say how a matrix and its labels are read.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use simlearn::Notice;
-use simlearn::io::{Dataset, Decimal, LabelFile, Labels, Reader, SamplesIn};
+use simlearn::io::{
+    Dataset, Decimal, FileError, LabelFile, Labels, Reader, SampleTable, SamplesIn, Study,
+};
 
 use crate::console::{Console, preview};
 use crate::failure::Failure;
@@ -13,9 +16,13 @@ use crate::sink::Sinks;
 
 #[derive(Args, Clone)]
 pub(crate) struct Input {
-    /// The matrix: .h5ad, a 10x folder or .h5, .mtx, CSV, TSV or GCT; text may be gzipped
-    #[arg(value_name = "INPUT")]
-    path: PathBuf,
+    /// The matrices, or a folder of them: .h5ad, a 10x folder or .h5, .mtx, CSV, TSV or GCT; text
+    /// may be gzipped
+    #[arg(value_name = "INPUT", required = true)]
+    paths: Vec<PathBuf>,
+    /// Each sample's batch: a column of the input, or a table of sample,batch [default: its input]
+    #[arg(long, value_name = "COLUMN|FILE")]
+    batch: Option<String>,
     /// Where a table has its samples [default: columns, unless names or headings show otherwise]
     #[arg(long, value_name = "SIDE", help_heading = HEADING)]
     samples_in: Option<Side>,
@@ -50,32 +57,45 @@ enum Mark {
     Comma,
 }
 
-/// A matrix, with the labels that were asked for.
+/// The inputs, with the labels that were asked for.
 pub(crate) struct Loaded {
-    pub(crate) data: Dataset,
+    pub(crate) study: Study,
     pub(crate) labels: Option<Labels>,
 }
 
 impl Input {
-    /// Reads the matrix, and the labels in a file or else in a column of that name.
+    /// Reads the inputs, and the labels and the batches in a file or else in a column of that name.
     pub(crate) fn load(
         &self,
         labels: Option<&str>,
         sinks: &Sinks,
         console: &Console,
     ) -> Result<Loaded, Failure> {
-        let label_path = labels.map(Path::new).filter(|path| path.exists() && !path.is_dir());
-        sinks.keep_off(&Vec::from_iter(label_path.into_iter().chain([self.path.as_path()])))?;
+        let batch = self.batch.as_deref();
+        let [label_path, batch_path] = [labels, batch]
+            .map(|name| name.map(Path::new).filter(|path| path.exists() && !path.is_dir()));
+        let paths = self.paths.iter().map(PathBuf::as_path);
+        sinks.keep_off(&Vec::from_iter(paths.chain(label_path).chain(batch_path)))?;
         console.doing("reading");
         let file = label_path.map(LabelFile::read).transpose()?;
         let file = file.map(|file| file.with(self.label_column.as_ref(), LabelFile::column));
-        let data = self.reader().with(file.as_ref(), Reader::samples_like).read(&self.path)?;
-        sinks.keep_off(data.files())?;
+        let batch_file = batch_path.map(LabelFile::read).transpose()?;
+        let reader =
+            self.reader().with(file.as_ref().or(batch_file.as_ref()), Reader::samples_like);
+        let mut study = reader.read_all(&self.paths)?;
+        sinks.keep_off(&study.files())?;
         let labels = match file {
-            Some(file) => Some(file.labels(&data.samples)?),
-            None => labels.map(|column| data.labels(column)).transpose()?,
+            Some(file) => Some(file.labels(study.samples())?),
+            None => labels.map(|column| study.labels(column)).transpose()?,
         };
-        Ok(Loaded { data, labels })
+        let batches = match batch_file {
+            Some(file) => Some(batches_in(file, &study)?),
+            None => batch.map(|column| batches_by(column, &study)).transpose()?,
+        };
+        if let Some(batches) = batches {
+            study = study.with_batches(batches)?;
+        }
+        Ok(Loaded { study, labels })
     }
 
     fn reader(&self) -> Reader {
@@ -96,30 +116,69 @@ impl Input {
     }
 }
 
+/// The batches in a table: its column `batch`, or else its only one.
+fn batches_in(file: LabelFile, study: &Study) -> Result<Labels, FileError> {
+    let samples = study.samples();
+    file.clone().column("batch").labels(samples).or_else(|_| file.labels(samples))
+}
+
+/// The batches in a column, which every input must have.
+fn batches_by(column: &str, study: &Study) -> Result<Labels, FileError> {
+    if let inputs @ [_, _, ..] = study.inputs() {
+        inputs.iter().try_for_each(|input| input.labels(column).map(drop))?;
+    }
+    study.labels(column)
+}
+
 impl Loaded {
     pub(crate) fn announce(&self, console: &Console) {
         self.summary().into_iter().for_each(|(topic, text)| console.say(topic, text));
         console.notes(self.notices());
     }
 
-    /// What the readers of the matrix and of the labels decided or left out.
-    pub(crate) fn notices(&self) -> impl Iterator<Item = &Notice> {
-        self.data.notes().iter().chain(self.labels.iter().flat_map(Labels::notes))
+    /// What the readers of the inputs and of the labels decided or left out, each once.
+    pub(crate) fn notices(&self) -> Vec<&Notice> {
+        let of_labels = self.labels.iter().chain(self.study.batches()).flat_map(Labels::notes);
+        let mut notices = Vec::new();
+        for notice in self.study.inputs().iter().flat_map(Dataset::notes).chain(of_labels) {
+            if !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        notices
     }
 
     /// What was read, as topics with their text.
     pub(crate) fn summary(&self) -> Vec<(&'static str, String)> {
-        let Self { data, labels } = self;
+        let Self { study, labels } = self;
         let names = |names: &[String]| format!("{} ({})", names.len(), preview(names, 3));
-        let mut lines = vec![
-            ("input", format!("{} ({})", data.files()[0].display(), data.format())),
-            ("samples", names(&data.samples)),
-            ("genes", names(&data.genes)),
-        ];
+        let is_joined = study.inputs().len() > 1;
+        let input = |input: &Dataset| {
+            let (samples, genes) = (input.samples.len(), input.genes.len());
+            let shape = is_joined.then(|| format!(", {samples} samples × {genes} genes"));
+            let (path, shape) = (input.files()[0].display(), shape.unwrap_or_default());
+            ("input", format!("{path} ({}{shape})", input.format()))
+        };
+        let mut lines = Vec::from_iter(study.inputs().iter().map(input));
+        let genes = study.genes().symbols();
+        let shared = if is_joined { " shared" } else { "" };
+        lines.push(("samples", names(study.samples())));
+        lines.push(("genes", format!("{}{shared} ({})", genes.len(), preview(genes, 3))));
+        if let Some(batches) = study.batches() {
+            let without = batches.codes().iter().filter(|code| code.is_none()).count();
+            let rest = (without > 0).then(|| format!(", and one of {without} samples with none"));
+            lines.push(("batches", names(batches.classes()) + &rest.unwrap_or_default()));
+        }
         if let Some(labels) = labels {
             let known = labels.codes().iter().flatten().count();
             lines.push(("labels", format!("{known} known; classes: {}", names(labels.classes()))));
         }
         lines
+    }
+
+    /// Writes a table of the samples, with a last column `input` if there are several.
+    pub(crate) fn write<'a>(&'a self, table: SampleTable<'a>, out: impl Write) -> io::Result<()> {
+        let sources = (self.study.inputs().len() > 1).then(|| self.study.sources());
+        table.with(sources, |table, sources| table.text("input", sources)).write(out)
     }
 }

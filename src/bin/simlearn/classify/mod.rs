@@ -4,7 +4,7 @@ mod method;
 
 use clap::Args;
 use simlearn::classify::Classification;
-use simlearn::io::{Labels, write_classes};
+use simlearn::io::{Labels, SampleTable};
 
 use crate::Common;
 use crate::console::{Console, line, preview};
@@ -40,14 +40,14 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     let sinks = options.extras.sinks(common)?;
     let loaded = options.input.load(Some(&options.labels), &sinks, console)?;
     loaded.announce(console);
-    let (data, known) = (&loaded.data, loaded.labels.as_ref().expect("labels were asked for"));
+    let (study, known) = (&loaded.study, loaded.labels.as_ref().expect("labels were asked for"));
 
     let steps = steps.estimate(options.estimate || sinks.report.is_some());
-    let found = steps.fit(&data.matrix, known.codes())?;
+    let found = steps.fit(study, known.codes())?;
     announce(&found, known, console);
-    sinks.write_result(console, |out| {
-        write_classes(out, &data.samples, known.classes(), found.labels(), found.confidences())
-    })?;
+    let table = SampleTable::new(study.samples());
+    let table = table.classes(known.classes(), found.labels(), found.confidences());
+    sinks.write_result(console, |out| loaded.write(table, out))?;
     if options.estimate {
         console.print(estimate(&found));
     }

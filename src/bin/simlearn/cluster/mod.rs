@@ -4,7 +4,7 @@ mod method;
 
 use clap::Args;
 use simlearn::cluster::Clustering;
-use simlearn::io::write_clusters;
+use simlearn::io::SampleTable;
 use simlearn::metrics::Agreement;
 
 use crate::Common;
@@ -20,6 +20,8 @@ use method::Settings;
 Examples:
   simlearn cluster pbmc.h5ad -o clusters.csv
   simlearn cluster filtered_feature_bc_matrix -o clusters.csv --markers markers.csv --report report.html
+  simlearn cluster control/ treated/ -o clusters.csv
+  simlearn cluster study.h5ad --batch donor -o clusters.csv
   simlearn cluster atlas.h5ad --embedding X_harmony --resolution 1 -o clusters.csv
   simlearn cluster counts.csv.gz -k 11 --method published --truth types.csv")]
 pub(crate) struct Options {
@@ -47,15 +49,16 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     }
     let loaded = input.load(options.truth.as_deref(), &sinks, console)?;
     loaded.announce(console);
-    let data = &loaded.data;
+    let study = &loaded.study;
 
     let found = match &options.embedding {
-        None => steps.fit(data)?,
-        Some(_) if reads_only_embedding => steps.fit_embedding(&data.matrix)?,
-        Some(key) => steps.fit_embedding(&data.embedding(key)?)?,
+        None => steps.fit(study)?,
+        Some(_) if reads_only_embedding => steps.fit_embedding(study)?,
+        Some(key) => steps.fit_embedding(study.batched(&study.embedding(key)?)?)?,
     };
     announce(&found, console);
-    sinks.write_result(console, |out| write_clusters(out, &data.samples, found.labels()))?;
+    let table = SampleTable::new(study.samples()).clusters("cluster", found.labels());
+    sinks.write_result(console, |out| loaded.write(table, out))?;
     if let Some(truth) = &loaded.labels {
         console.print(scores(truth.codes(), found.labels())?);
     }
