@@ -87,6 +87,7 @@ pub mod hull_admm;
 pub mod kernel;
 pub mod kernel_fusion;
 pub mod lrr;
+pub mod model;
 pub mod preprocess;
 
 // Foundations.
@@ -111,4 +112,5 @@ pub use context::Context;
 pub use data::{Data, Labels};
 pub use error::{Error, Result};
 pub use faer;
+pub use model::{Model, Predictions};
 pub use notice::Notice;

@@ -71,6 +71,22 @@ pub enum Notice {
     Outliers(usize),
     /// This many samples are left unassigned because no class fits them better than the others.
     Undecided(usize),
+    /// This many samples are left unassigned because they are plainly of no known class.
+    OfNoClass(usize),
+    /// A group of like samples seems to be of no known class, and has low confidence.
+    NovelGroup {
+        /// How many.
+        samples: usize,
+        /// The name of the class that they resemble most.
+        nearest: String,
+    },
+    /// A label that only marks the samples to classify was not taken as a class.
+    Placeholder {
+        /// The label.
+        word: String,
+        /// How many samples have it.
+        samples: usize,
+    },
     /// The similarity graph has more pieces than there are clusters, so some pieces share one.
     Disconnected {
         /// The number of pieces.
@@ -97,6 +113,9 @@ impl Notice {
                 | Self::EmptyDroplets { .. }
                 | Self::Outliers(_)
                 | Self::Undecided(_)
+                | Self::OfNoClass(_)
+                | Self::NovelGroup { .. }
+                | Self::Placeholder { .. }
         )
     }
 }
@@ -159,6 +178,16 @@ impl fmt::Display for Notice {
             }
             Self::Outliers(n) => write!(f, "samples far from all others left unassigned: {n}"),
             Self::Undecided(n) => write!(f, "samples that favour no class left unassigned: {n}"),
+            Self::OfNoClass(n) => {
+                write!(f, "samples unlike every known class left unassigned: {n}")
+            }
+            Self::NovelGroup { samples, nearest } => write!(
+                f,
+                "a group of {samples} samples may be of a class that has no label; the nearest class is {nearest:?}"
+            ),
+            Self::Placeholder { word, samples } => {
+                write!(f, "samples labelled {word:?} were taken to have no label: {samples}")
+            }
             Self::Disconnected { pieces } => write!(
                 f,
                 "the samples fall into {pieces} unconnected pieces, more than there are clusters"

@@ -8,6 +8,8 @@ use faer::{Mat, MatRef};
 use super::{Features, Known};
 use crate::convergence::Convergence;
 use crate::error::{check_memory, check_parameter, check_shape};
+use crate::model::check_scores;
+use crate::model::rule::Rule;
 use crate::{Context, Result};
 
 /// The most samples for a method that works on all their pairs, again in every fold of a search.
@@ -131,23 +133,6 @@ impl fmt::Debug for Candidate {
     }
 }
 
-pub(super) fn check_scores(scores: &Mat<f64>, samples: usize, classes: usize) -> Result<()> {
-    check_shape("rows of scores, one for each sample", samples, scores.nrows())?;
-    check_shape("columns of scores, one for each class", classes, scores.ncols())
-}
-
-type Score = dyn Fn(MatRef<'_, f64>) -> Result<Mat<f64>> + Send + Sync;
-
-/// Scores the features of new samples.
-#[derive(Clone)]
-pub(super) struct Rule(pub(super) Arc<Score>);
-
-impl fmt::Debug for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Rule")
-    }
-}
-
 /// What a [`Candidate`] made of some labels.
 #[derive(Clone, Debug)]
 pub struct Learned {
@@ -163,12 +148,16 @@ pub struct Learned {
 impl Learned {
     /// `scores` has a row for each sample and a column for each class, and `rule` gives such scores
     /// to the features of new samples. Higher is likelier. A sample whose highest score is shared,
-    /// or that has a score that is not finite, is left unassigned.
+    /// or that has a score that is not finite, is left unassigned. A model with such a rule works
+    /// like any other, but cannot be saved.
     pub fn new(
         scores: Mat<f64>,
         rule: impl Fn(MatRef<'_, f64>) -> Result<Mat<f64>> + Send + Sync + 'static,
     ) -> Self {
-        let rule = Rule(Arc::new(rule));
+        Self::with_rule(scores, Rule::own(rule))
+    }
+
+    pub(super) fn with_rule(scores: Mat<f64>, rule: Rule) -> Self {
         Self { scores, rule, left_out: false, evidence: None, convergence: None }
     }
 
@@ -179,6 +168,6 @@ impl Learned {
 
     /// The scores of new samples, from their features.
     pub fn score(&self, features: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        (self.rule.0)(features)
+        self.rule.score(features)
     }
 }

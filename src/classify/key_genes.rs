@@ -4,7 +4,7 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::Known;
-use crate::linalg::columns_mut;
+use crate::linalg::{ClassMeans, columns_mut};
 use crate::matrix::Row;
 use crate::preprocess::Logged;
 
@@ -25,8 +25,17 @@ pub struct KeyGene {
     pub importance: f64,
 }
 
-/// Each class's mean on the log scale, as a column. `samples` are the rows that `labels` is about.
-pub(super) fn gene_means(logged: &Logged<'_>, samples: &[usize], labels: &Known) -> Mat<f64> {
+/// Each class's leading genes, where the features' rows are `genes` and their columns samples.
+pub(super) fn of_features(
+    features: &Mat<f64>,
+    labels: &Known,
+    genes: &[usize],
+) -> Vec<Vec<KeyGene>> {
+    rank(&labels.class_means(features), |row| genes[row])
+}
+
+/// The same from the data on log scale. `samples` are the rows that `labels` is about.
+pub(super) fn of_data(logged: &Logged<'_>, samples: &[usize], labels: &Known) -> Vec<Vec<KeyGene>> {
     let mut means = Mat::zeros(logged.data.ncols(), labels.class_count());
     columns_mut(&mut means).zip(labels.members()).for_each(|(mean, members)| {
         let read = members.iter().step_by(members.len().div_ceil(MOST_READ));
@@ -36,17 +45,14 @@ pub(super) fn gene_means(logged: &Logged<'_>, samples: &[usize], labels: &Known)
             row.iter().for_each(|(gene, value)| mean[gene] += share * value);
         }
     });
-    means
+    let totals = labels.members().iter().map(|members| members.len() as f64).collect();
+    rank(&ClassMeans { means, totals }, |gene| gene)
 }
 
 /// The leading genes of each class, from the class means, whose row j stands for `gene(j)`.
-pub(super) fn rank(
-    means: &Mat<f64>,
-    labels: &Known,
-    gene: impl Fn(usize) -> usize + Sync,
-) -> Vec<Vec<KeyGene>> {
-    let sizes: Vec<f64> = labels.members().iter().map(|members| members.len() as f64).collect();
-    let (all, overall) = (sizes.iter().sum::<f64>(), labels.overall_mean(means));
+fn rank(classes: &ClassMeans, gene: impl Fn(usize) -> usize + Sync) -> Vec<Vec<KeyGene>> {
+    let ClassMeans { means, totals: sizes } = classes;
+    let (all, overall) = (sizes.iter().sum::<f64>(), classes.overall());
     let of_class = |class: usize| {
         let key = |(j, (mean, overall)): (usize, (&f64, &f64))| KeyGene {
             gene: gene(j),

@@ -1,12 +1,10 @@
 //! The labels that a classifier may see.
 
 use faer::Mat;
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::error::check_enough;
-use crate::linalg::columns_mut;
-use crate::linalg::simd::{add_scaled, vectorised};
+use crate::linalg::ClassMeans;
 
 /// A class or `None` for each sample. The classes are 0, 1, …, at least two, and none is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,24 +76,13 @@ impl Known {
     }
 
     /// The mean of each class. Samples and means are columns.
-    pub(super) fn means(&self, samples: &Mat<f64>) -> Mat<f64> {
-        let mut means = Mat::zeros(samples.nrows(), self.class_count());
-        columns_mut(&mut means).zip(&self.members).for_each(|(mean, members)| {
-            let share = 1.0 / members.len() as f64;
-            vectorised!(for &sample in members {
-                add_scaled(mean, share, samples.col_as_slice(sample));
-            });
-        });
-        means
+    pub(super) fn class_means(&self, samples: &Mat<f64>) -> ClassMeans {
+        ClassMeans::of_known(samples.transpose(), &self.labels, self.class_count())
     }
 
-    /// The mean of all labelled samples, from the [`means`](Self::means) of their classes.
-    pub(super) fn overall_mean(&self, means: &Mat<f64>) -> Vec<f64> {
-        let (count, mut overall) = (self.iter().count() as f64, vec![0.0; means.nrows()]);
-        for (class, members) in self.members.iter().enumerate() {
-            add_scaled(&mut overall, members.len() as f64 / count, means.col_as_slice(class));
-        }
-        overall
+    /// The same without the classes' sizes.
+    pub(super) fn means(&self, samples: &Mat<f64>) -> Mat<f64> {
+        self.class_means(samples).means
     }
 }
 

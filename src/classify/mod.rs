@@ -2,14 +2,10 @@
 //!
 //! [`SscLrr::fit`] brings the data to log scale, turns them into [`Features`], and asks a
 //! [`Classifier`] for its candidates, one for each setting of its parameters. Cross-validation on
-//! the known labels picks one, which scores every sample for every class. A sample gets the class
-//! of its highest score s, with the confidence
-//!
-//! ```text
-//! exp(βs) / Σ exp(βsₖ)
-//! ```
-//!
-//! where β is fitted to the scores that known samples get without their own label.
+//! the known labels picks one, which scores every sample for every class. The confidence is a softmax
+//! of those scores, fitted to the scores that known samples get without their own label, times the
+//! chance that the sample is of a known class at all. The result has a [`Model`](crate::model::Model)
+//! for new samples.
 //!
 //! | classifier | what it does |
 //! |---|---|
@@ -36,24 +32,23 @@
 pub mod baselines;
 mod classifier;
 mod confidence;
-mod features;
+mod fit;
 mod key_genes;
 mod known;
-mod model;
-mod pipeline;
-mod reach;
+mod outliers;
 mod result;
 mod ridge;
+mod samples;
 mod search;
+mod settings;
 mod subspace;
 
 pub use crate::preprocess::Features;
 pub use classifier::{Candidate, Classifier, Learned, Parameter};
 pub use key_genes::KeyGene;
 pub use known::Known;
-pub use model::{ClassModel, Predictions};
-pub use pipeline::SscLrr;
 pub use result::Classification;
 pub use ridge::RidgeSelfTraining;
 pub use search::Trial;
+pub use settings::SscLrr;
 pub use subspace::SubspaceSelfTraining;

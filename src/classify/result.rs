@@ -1,27 +1,27 @@
 //! What a classification found, and how.
 
-use super::{ClassModel, KeyGene, Parameter, Predictions, Trial};
+use super::{KeyGene, Parameter, Trial};
 use crate::context::Notice;
 use crate::convergence::Convergence;
 use crate::metrics::ConfusionMatrix;
+use crate::model::{Model, Predictions};
 use crate::preprocess::Scale;
 
 /// The result of [`SscLrr::fit`](super::SscLrr::fit). Classes keep the caller's numbers.
 #[derive(Clone, Debug)]
 pub struct Classification {
     pub(super) predictions: Predictions,
-    pub(super) model: ClassModel,
+    pub(super) model: Model,
     pub(super) key_genes: Vec<Vec<KeyGene>>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) trials: Vec<Trial>,
     pub(super) estimate: Option<ConfusionMatrix<Option<usize>>>,
     pub(super) convergence: Option<Convergence>,
-    pub(super) notices: Vec<Notice>,
 }
 
 impl Classification {
-    /// Each sample's class. A known sample keeps its label. Another has `None` if it is empty, far
-    /// from every class, or equally like two.
+    /// Each sample's class. A known sample keeps its label. Another has `None` if it is empty,
+    /// plainly of no class, or equally like two.
     pub fn labels(&self) -> &[Option<usize>] {
         self.predictions.labels()
     }
@@ -31,9 +31,15 @@ impl Classification {
         self.predictions.confidences()
     }
 
+    /// The labels and confidences again, with the classes' names, every class's probability, and
+    /// the samples that seem to be of no known class.
+    pub fn predictions(&self) -> &Predictions {
+        &self.predictions
+    }
+
     /// The classes that were learned, in order.
     pub fn classes(&self) -> &[usize] {
-        &self.model.classes
+        self.model.classes()
     }
 
     /// Up to 50 genes that set a class apart, by falling importance.
@@ -42,7 +48,7 @@ impl Classification {
     }
 
     /// The model that labels new samples.
-    pub fn model(&self) -> &ClassModel {
+    pub fn model(&self) -> &Model {
         &self.model
     }
 
@@ -75,6 +81,6 @@ impl Classification {
 
     /// What was done about the input, or could not be done.
     pub fn notices(&self) -> &[Notice] {
-        &self.notices
+        self.predictions.notices()
     }
 }

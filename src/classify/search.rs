@@ -6,13 +6,17 @@ use faer::Mat;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::confidence::Choice;
 use super::{Candidate, Known, Parameter};
 use crate::context::Stage;
 use crate::context::Tally;
 use crate::error::{check_at_least, check_enough};
 use crate::metrics::{Accuracy, ConfusionMatrix, Scorer};
+use crate::model::Choice;
 use crate::{Context, Result};
+
+/// With this many tested samples an accuracy has a standard error under 0.01, so no further fold
+/// is worth a training.
+const ENOUGH_TESTED: usize = 5000;
 
 /// One setting that the grid search tried.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,7 +119,7 @@ impl CrossValidation {
 
     /// Deals each class's shuffled samples round the folds, of which there are no more than the
     /// largest class has samples. A class's only sample is in no fold, so every class is always
-    /// left with one.
+    /// left with one. Only as many folds are returned as hold [`ENOUGH_TESTED`] samples.
     fn deal(&self, known: &Known, cx: &Context) -> Vec<Vec<usize>> {
         let classes = || known.members().iter().filter(|members| members.len() > 1);
         let count = classes().map(Vec::len).max().unwrap_or(0).min(self.folds);
@@ -125,6 +129,8 @@ impl CrossValidation {
             members
         });
         shuffled.enumerate().for_each(|(turn, sample)| folds[turn % count].push(sample));
+        let needed = folds.first().map_or(0, |fold| ENOUGH_TESTED.div_ceil(fold.len()));
+        folds.truncate(needed);
         folds
     }
 }
@@ -156,7 +162,7 @@ fn confusion(
 ) -> Result<ConfusionMatrix<Option<usize>>> {
     let (truth, predicted): (Vec<_>, Vec<_>) = (folds.iter().flatten())
         .map(|&i| {
-            let predicted = Choice::of(scores.row(i)).and_then(|choice| name(choice.class));
+            let predicted = Choice::class_of(scores.row(i)).and_then(&name);
             (known.labels()[i].and_then(&name), predicted)
         })
         .unzip();

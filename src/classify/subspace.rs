@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
-use super::classifier::{admit_dense, check_scores};
-use super::confidence::Choice;
+use super::classifier::admit_dense;
 use super::{Candidate, Classifier, Features, Known, Learned, Parameter};
 use crate::context::{Event, Stage};
 use crate::convergence::Convergence;
 use crate::distance::{Distance, Minkowski};
-use crate::linalg::{product, select_columns};
+use crate::linalg::select_columns;
 use crate::lrr::{Extension, Lrr, LrrSolver};
+use crate::model::rule::{NearestMean, Rule};
+use crate::model::{Choice, check_scores};
 use crate::{Context, Result};
 
 /// Means minimise only the Euclidean distance, so k-means with another one can cycle.
@@ -88,9 +89,12 @@ impl SubspaceSelfTraining {
 }
 
 /// A pair of distances to try, and what to call it.
+#[derive(Clone)]
 struct Setting {
     parameters: Vec<Parameter>,
     distances: Sides<Arc<dyn Distance>>,
+    /// The distance on Z again, if it is one that a model can store.
+    on_z: Option<Minkowski>,
 }
 
 impl Distances {
@@ -98,6 +102,7 @@ impl Distances {
         let minkowski = |&[z, e]: &[f64; 2]| {
             Ok(Setting {
                 parameters: vec![Parameter::new("ξ on Z", z), Parameter::new("ξ on E", e)],
+                on_z: Some(Minkowski::new(z)?),
                 distances: Sides {
                     z: Arc::new(Minkowski::new(z)?),
                     e: Arc::new(Minkowski::new(e)?),
@@ -107,7 +112,7 @@ impl Distances {
         match self {
             Self::Minkowski(orders) => orders.iter().map(minkowski).collect(),
             Self::Given(given) => {
-                Ok(vec![Setting { parameters: vec![], distances: given.clone() }])
+                Ok(vec![Setting { parameters: vec![], distances: given.clone(), on_z: None }])
             }
         }
     }
@@ -124,9 +129,9 @@ impl Classifier for SubspaceSelfTraining {
         for &lambda in &self.lambdas {
             let parts = Arc::new(Parts::new(features, &self.lrr.clone().lambda(lambda), cx)?);
             candidates.extend(settings.iter().map(|setting| {
-                let (parts, distances) = (Arc::clone(&parts), setting.distances.clone());
+                let (parts, setting) = (Arc::clone(&parts), setting.clone());
                 let parameters = [&[Parameter::new("λ", lambda)], &setting.parameters[..]].concat();
-                let learn = move |known: &Known, cx: &Context| parts.learn(&distances, known, cx);
+                let learn = move |known: &Known, cx: &Context| parts.learn(&setting, known, cx);
                 Candidate::over(features.sample_count(), parameters, learn)
             }));
         }
@@ -158,7 +163,8 @@ impl Parts {
         })
     }
 
-    fn learn(&self, by: &Sides<Arc<dyn Distance>>, known: &Known, cx: &Context) -> Result<Learned> {
+    fn learn(&self, setting: &Setting, known: &Known, cx: &Context) -> Result<Learned> {
+        let by = &setting.distances;
         let mut scores = Mat::zeros(known.labels().len(), known.class_count());
         let (mut labelled, mut round) = (known.clone(), 0);
         let means = loop {
@@ -180,7 +186,6 @@ impl Parts {
             })?;
         };
 
-        let extension = Arc::clone(&self.extension);
         let distance = Arc::clone(&by.z);
         let given = known.samples();
         let to_means = distance
@@ -189,15 +194,15 @@ impl Parts {
             .iter()
             .zip(to_means.row_iter())
             .for_each(|(&i, row)| scores.row_mut(i).copy_from(-row));
-        let rule = move |samples: MatRef<'_, f64>| {
-            let factor = extension.place(samples)?.factor;
-            let z = product(extension.basis(), factor.transpose());
-            Ok(-distance.pairwise(z.transpose(), means.transpose())?)
+        let nearest = NearestMean { extension: Arc::clone(&self.extension), means };
+        let rule = match setting.on_z {
+            Some(minkowski) => Rule::Subspace(nearest, minkowski),
+            None => Rule::own(move |samples| nearest.score(samples, &*distance)),
         };
         Ok(Learned {
             evidence: (self.noise_sizes.norm_max() > 0.0).then(|| Arc::clone(&self.noise_sizes)),
             convergence: Some(self.convergence),
-            ..Learned::new(scores, rule)
+            ..Learned::with_rule(scores, rule)
         })
     }
 }
@@ -219,7 +224,7 @@ impl Clusters {
             let means = labels.means(samples);
             let scores = -by.pairwise(moving.transpose(), means.transpose())?;
             check_scores(&scores, free.len(), fixed.class_count())?;
-            let nearest = scores.row_iter().map(|row| Choice::of(row).map(|choice| choice.class));
+            let nearest = scores.row_iter().map(Choice::class_of);
             let next = fixed.with(free.iter().copied().zip(nearest));
             if next == labels || step == MOST_KMEANS_STEPS {
                 return Ok(Self { labels: next, means, scores });

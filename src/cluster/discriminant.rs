@@ -4,6 +4,7 @@ use faer::{Mat, MatRef};
 
 use crate::Result;
 use crate::linalg::{self, ClassMeans, best_scores, unit_factor};
+use crate::model::rule::Linear;
 
 /// The share of its mean eigenvalue that is added to the covariance.
 const RIDGE: f64 = 0.2;
@@ -70,13 +71,10 @@ impl Discriminant {
     pub(super) fn labels(&self, rows: MatRef<'_, f64>) -> Vec<usize> {
         best_scores(rows, self.weights.as_ref(), &self.bias)
     }
+}
 
-    /// Each row's log probabilities, as a column.
-    pub(super) fn scores(&self, rows: MatRef<'_, f64>) -> Mat<f64> {
-        let mut scores = linalg::product(self.weights.transpose(), rows.transpose());
-        for column in scores.col_iter_mut() {
-            column.iter_mut().zip(&self.bias).for_each(|(score, bias)| *score += bias);
-        }
-        scores
+impl From<Discriminant> for Linear {
+    fn from(Discriminant { weights, bias }: Discriminant) -> Self {
+        Self { weights, bias }
     }
 }

@@ -26,7 +26,7 @@
 //!
 //! // The same fit labels samples that it has not seen.
 //! let model = found.model().expect("a fit from a matrix has a model");
-//! assert_eq!(model.predict(cells.matrix())?[0].map(|p| p.cluster()), found.labels()[0]);
+//! assert_eq!(model.predict(cells.matrix())?.labels()[0], found.labels()[0]);
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 //!
@@ -62,7 +62,6 @@ mod valleys;
 
 pub use assign::{Assigner, BestModularity, FeatureKMeans};
 pub use count::{Count, CountRule, CountScore, Eigengap, ModularityCount};
-pub use model::{ClusterModel, Prediction};
 pub use penalties::{PenaltyRule, PublishedPenalties, ScaledPenalties};
 pub use polish::{DiscriminantPolish, Draft, Revision};
 pub use result::Clustering;

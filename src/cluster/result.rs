@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use faer::{Mat, MatRef};
 
-use super::discriminant::Scatter;
-use super::{ClusterModel, Count, CountScore};
+use super::{Count, CountScore};
 use crate::Result;
 use crate::context::{Notice, Stage};
 use crate::convergence::{Convergence, Status};
 use crate::grouping::GroupGraph;
 use crate::kernel_fusion::Fused;
 use crate::matrix::Groups;
+use crate::model::Model;
 use crate::preprocess::{Features, Prepared, Scale};
 use crate::projection::FantopeSolution;
 
@@ -27,7 +27,7 @@ pub struct Clustering {
     groups: Groups,
     count: Count,
     similarity: Similarity,
-    model: Option<ClusterModel>,
+    model: Option<Model>,
     notices: Vec<Notice>,
 }
 
@@ -63,9 +63,7 @@ impl Clustering {
         if let Some(features) = &features
             && let Some(transform) = transform
         {
-            let discriminant =
-                Scatter::of(features.profiles()).discriminant(&numbered, order.len())?;
-            model = Some(ClusterModel { transform, discriminant });
+            model = Some(super::model::fit(transform, features, &numbered, order.len())?);
         }
         let labels = rows.iter().map(|row| row.map(|row| numbered[row])).collect();
         let sizes = order.iter().map(|&cluster| sizes[cluster]).collect();
@@ -145,7 +143,7 @@ impl Clustering {
     }
 
     /// The model that labels new samples, unless the kernels were the caller's own.
-    pub fn model(&self) -> Option<&ClusterModel> {
+    pub fn model(&self) -> Option<&Model> {
         self.model.as_ref()
     }
 

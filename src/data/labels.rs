@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::notice::Notice;
 
+/// What annotation tools and people write where they have no class.
+const PLACEHOLDERS: [&str; 6] =
+    ["unknown", "unlabeled", "unlabelled", "unassigned", "unclassified", "?"];
+
 /// Each sample's class, where it is known.
 ///
 /// ```
@@ -41,6 +45,49 @@ impl Labels {
         Self { notes: alike(&classes), classes, codes }
     }
 
+    /// Takes each sample's class as a position in `classes`.
+    pub(crate) fn from_codes(classes: Vec<String>, codes: Vec<Option<usize>>) -> Self {
+        Self { classes, codes, notes: Vec::new() }
+    }
+
+    /// Takes the samples with any of these labels, in any letter case, to be of unknown class.
+    #[must_use]
+    pub fn without(mut self, words: &[impl AsRef<str>]) -> Self {
+        let goes = |class: &String| {
+            words.iter().any(|word| word.as_ref().trim().eq_ignore_ascii_case(class))
+        };
+        let (classes, mut codes) = (std::mem::take(&mut self.classes), Vec::new());
+        for class in classes {
+            codes.push((!goes(&class)).then_some(self.classes.len()));
+            self.classes.extend((!goes(&class)).then_some(class));
+        }
+        self.codes.iter_mut().for_each(|code| *code = code.and_then(|code| codes[code]));
+        self
+    }
+
+    /// The same for the words that other tools use to mark the samples to classify, such as
+    /// `Unknown` and `unlabeled`, with a notice. `-1` is one unless some labels are missing already.
+    /// Nothing changes if fewer than two classes would be left.
+    #[must_use]
+    pub fn without_placeholders(mut self) -> Self {
+        let is_placeholder = |class: &String| {
+            PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(class))
+                || ["-1", "-1.0"].contains(&class.as_str()) && !self.codes.contains(&None)
+        };
+        let codes = Vec::from_iter(
+            (0..self.classes.len()).filter(|&code| is_placeholder(&self.classes[code])),
+        );
+        if self.classes.len() < codes.len() + 2 {
+            return self;
+        }
+        let words = Vec::from_iter(codes.iter().map(|&code| self.classes[code].clone()));
+        for (code, word) in codes.into_iter().zip(words.clone()) {
+            let samples = self.codes.iter().filter(|&&other| other == Some(code)).count();
+            self.notes.push(Notice::Placeholder { word, samples });
+        }
+        self.without(&words)
+    }
+
     /// The names of the classes that occur, in order: `c2` comes before `c10`.
     pub fn classes(&self) -> &[String] {
         &self.classes
@@ -54,6 +101,33 @@ impl Labels {
     /// Names that found no match, and classes that look alike.
     pub fn notes(&self) -> &[Notice] {
         &self.notes
+    }
+}
+
+/// What a classifier takes as labels: [`Labels`], or a class number or `None` for each sample.
+pub trait AsLabels {
+    /// Each sample's class number, where it is known.
+    fn codes(&self) -> &[Option<usize>];
+
+    /// The name of each class number, if they have names.
+    fn class_names(&self) -> Option<&[String]> {
+        None
+    }
+}
+
+impl AsLabels for Labels {
+    fn codes(&self) -> &[Option<usize>] {
+        &self.codes
+    }
+
+    fn class_names(&self) -> Option<&[String]> {
+        Some(&self.classes)
+    }
+}
+
+impl<T: AsRef<[Option<usize>]> + ?Sized> AsLabels for T {
+    fn codes(&self) -> &[Option<usize>] {
+        self.as_ref()
     }
 }
 

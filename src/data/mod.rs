@@ -5,7 +5,7 @@ mod labels;
 mod view;
 
 pub use genes::Genes;
-pub use labels::Labels;
 #[cfg(feature = "io")]
 pub(crate) use labels::is_missing;
+pub use labels::{AsLabels, Labels};
 pub use view::Data;

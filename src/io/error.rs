@@ -88,6 +88,19 @@ pub enum Fault {
     /// A file of labels uses this name, which several samples have.
     #[error("several samples are called {0:?}, so labels cannot be matched by name; rename them")]
     RepeatedSample(String),
+    /// The file does not start as a saved model does.
+    #[error("this is not a saved simlearn model")]
+    NotAModel,
+    /// The model was saved by a newer release.
+    #[error(
+        "the model has format version {found}, and this release reads up to {known}; upgrade simlearn"
+    )]
+    NewerModel {
+        /// The file's version.
+        found: u32,
+        /// The newest that can be read.
+        known: u32,
+    },
     /// An output would replace a file that the job needs.
     #[error("this file is also an input or another output; choose another name")]
     InUse,

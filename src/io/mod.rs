@@ -32,6 +32,7 @@ mod hdf5;
 mod headings;
 mod inputs;
 mod label_file;
+mod model_file;
 mod open;
 mod output;
 mod reader;
@@ -47,7 +48,7 @@ pub use label_file::LabelFile;
 pub use output::Output;
 pub use reader::{Decimal, Reader};
 pub use study::Study;
-pub use tables::{SampleTable, write_classes, write_clusters, write_markers};
+pub use tables::{SampleTable, write_classes, write_clusters, write_key_genes, write_markers};
 
 pub use crate::data::Labels;
 pub use crate::notice::{Evidence, SamplesIn};

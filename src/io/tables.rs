@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 
+use crate::classify::Classification;
 use crate::markers::Markers;
+use crate::model::Predictions;
 
 /// The characters with which a spreadsheet's formula may start.
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
@@ -70,6 +72,22 @@ impl<'a> SampleTable<'a> {
         self.column("class", classes.len(), class).numbers("confidence", confidences)
     }
 
+    /// Adds a column for each class's probability, and `novelty` for that of none of them. All are
+    /// empty for a sample that could not be scored.
+    pub fn probabilities(self, found: &'a Predictions) -> Self {
+        let (classes, novelty) = (found.probabilities(), found.novelty());
+        let scored = Vec::from_iter(
+            classes.row_iter().zip(novelty).map(|(row, none)| row.sum() + none > 0.0),
+        );
+        let shown = |(&chance, scored): (&f64, &bool)| scored.then_some(chance);
+        let columns = found.class_names().iter().zip(classes.col_iter());
+        columns
+            .fold(self, |table, (name, column)| {
+                table.numbers(name, column.iter().zip(&scored).map(shown))
+            })
+            .numbers("novelty", novelty.iter().zip(&scored).map(shown))
+    }
+
     /// Writes the table as CSV.
     ///
     /// # Errors
@@ -119,6 +137,22 @@ pub fn write_classes(
     confidences: &[f64],
 ) -> io::Result<()> {
     SampleTable::new(samples).classes(class_names, classes, confidences).write(out)
+}
+
+/// Writes `class,rank,gene,importance` for each class's [key genes](Classification::key_genes).
+pub fn write_key_genes(
+    out: impl Write,
+    found: &Classification,
+    genes: &[String],
+) -> io::Result<()> {
+    let classes = found.classes().iter().zip(found.model().class_names());
+    let rows = classes.flat_map(|(&class, class_name)| {
+        (1_usize..).zip(found.key_genes(class)).map(move |(rank, key)| {
+            let importance = format!("{:.6}", key.importance).into();
+            Ok([guarded(class_name), rank.to_string().into(), name(genes, key.gene)?, importance])
+        })
+    });
+    write(out, &["class", "rank", "gene", "importance"], rows)
 }
 
 /// Writes each group's markers, best first, with a column for each field of

@@ -53,6 +53,25 @@ impl ClassMeans {
         Self::weighted(points, labels, classes, |_| 1.0)
     }
 
+    /// Of the rows that have a label.
+    pub(crate) fn of_known(
+        points: MatRef<'_, f64>,
+        labels: &[Option<usize>],
+        classes: usize,
+    ) -> Self {
+        let filled: Vec<usize> = labels.iter().map(|label| label.unwrap_or(0)).collect();
+        Self::weighted(points, &filled, classes, |i| f64::from(labels[i].is_some()))
+    }
+
+    /// The weighted mean of all rows.
+    pub(crate) fn overall(&self) -> Vec<f64> {
+        let (all, mut overall) = (self.totals.iter().sum::<f64>(), vec![0.0; self.means.nrows()]);
+        for (class, total) in self.totals.iter().enumerate() {
+            add_scaled(&mut overall, total / all, self.means.col_as_slice(class));
+        }
+        overall
+    }
+
     pub(crate) fn weighted(
         points: MatRef<'_, f64>,
         labels: &[usize],
@@ -88,6 +107,9 @@ impl ClassMeans {
         let (mut means, mut totals) = (Mat::zeros(points.ncols(), classes), vec![0.0; classes]);
         vectorised!(for (i, (row, &label)) in points.row_iter().zip(labels).enumerate() {
             let (sum, weight) = (means.col_as_slice_mut(label), weight(first + i));
+            if weight == 0.0 {
+                continue;
+            }
             totals[label] += weight;
             match row.try_as_row_major() {
                 Some(row) => add_scaled(sum, weight, row.as_slice()),

@@ -89,6 +89,11 @@ impl Extension {
         self.mixes.as_ref()
     }
 
+    /// Drops V, which grows with the dictionary and which [`place`](Self::place) does not need.
+    pub(crate) fn without_basis(self) -> Self {
+        Self { mixes: Mat::zeros(0, self.mixes.ncols()), ..self }
+    }
+
     /// Places the rows of `samples`. A fitted sample gets its own row of Z back.
     ///
     /// # Errors

@@ -90,6 +90,11 @@ impl PrincipalComponents {
         self
     }
 
+    /// With more components if need be: the means of C classes span C − 1 dimensions.
+    pub(crate) fn enough_for(self, classes: usize) -> Self {
+        self.components(self.components.max(classes.min(MOST_COMPONENTS)))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         check_count("the number of components", self.components, MOST_COMPONENTS)?;
         self.genes.map_or(Ok(()), |genes| check_at_least("the number of genes", genes, 3))

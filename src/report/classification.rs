@@ -12,6 +12,7 @@ use crate::Result;
 use crate::classify::Classification;
 use crate::linalg::quantile;
 use crate::metrics::ConfusionMatrix;
+use crate::model::Predictions;
 
 /// The bars of the histogram of confidences.
 const BINS: usize = 20;
@@ -22,7 +23,10 @@ const DOUBTFUL: usize = 10;
 
 /// A classification beside the labels that it started from.
 struct Outcome<'a> {
-    found: &'a Classification,
+    /// The fit, unless the samples are new to it.
+    fit: Option<&'a Classification>,
+    labels: &'a [Option<usize>],
+    confidences: &'a [f64],
     known: &'a [Option<usize>],
     classes: Legend<'a>,
 }
@@ -36,17 +40,39 @@ impl Report<'_> {
     /// If the parts disagree on the number of samples or genes, a class has no name, or the
     /// observer cancels.
     pub fn classification(&self, found: &Classification, known: Classes<'_>) -> Result<String> {
-        self.check(found.labels(), Some(known))?;
-        let all = Classes::new(known.names, found.labels())?;
-        let outcome =
-            Outcome { found, known: known.labels, classes: Legend::new(all.labels, all.names) };
-        let (classes, scaling) = (&outcome.classes, self.scaling_or(Some(found.scale())));
-        let genes = self.genes(found.labels(), scaling)?;
+        self.classes_page(found.predictions(), found.labels(), known, Some(found))
+    }
+
+    /// The page about a model's predictions for the data. It gives no accuracy, since one that was
+    /// measured on the fitted samples need not hold for these.
+    ///
+    /// # Errors
+    ///
+    /// As [`classification`](Self::classification).
+    pub fn predictions(&self, found: &Predictions) -> Result<String> {
+        let (labels, none) = (found.to_labels(), vec![None; found.labels().len()]);
+        self.classes_page(found, labels.codes(), Classes::new(labels.classes(), &none)?, None)
+    }
+
+    fn classes_page(
+        &self,
+        found: &Predictions,
+        labels: &[Option<usize>],
+        known: Classes<'_>,
+        fit: Option<&Classification>,
+    ) -> Result<String> {
+        self.check(labels, Some(known))?;
+        let (all, confidences) = (Classes::new(known.names, labels)?, found.confidences());
+        let classes = Legend::new(all.labels, all.names);
+        let outcome = Outcome { fit, labels, confidences, known: known.labels, classes };
+        let (classes, scaling) =
+            (&outcome.classes, self.scaling_or(fit.map(Classification::scale)));
+        let genes = self.genes(labels, scaling)?;
         let atlas = self.atlas(None, scaling, classes)?;
 
         let by_class = atlas.with_legend(classes, |sample| known.labels[sample].is_some());
         let confusion = html! {
-            @if let Some(estimate) = found.estimate() { (confusion(estimate, classes)) }
+            @if let Some(estimate) = fit.and_then(Classification::estimate) { (confusion(estimate, classes)) }
         };
         let confidences = outcome.confidences();
         let any_predicted = !confidences.is_empty();
@@ -67,7 +93,7 @@ impl Report<'_> {
         notices.extend(found.notices().iter().map(ToString::to_string));
         notices.extend(classes.omission("classes"));
         let headlines = [self.size(), outcome.headlines()].concat();
-        let settings = [self.settings.clone(), settings(found)].concat();
+        let settings = [self.settings.clone(), fit.map(settings).unwrap_or_default()].concat();
         Ok(Page { job: "Classification", title: &self.title, headlines, notices, cards, settings }
             .render())
     }
@@ -76,8 +102,8 @@ impl Report<'_> {
 impl Outcome<'_> {
     /// The confidence of a sample whose class was predicted.
     fn confidence(&self, sample: usize) -> Option<f64> {
-        let predicted = self.known[sample].is_none() && self.found.labels()[sample].is_some();
-        predicted.then(|| self.found.confidences()[sample])
+        let predicted = self.known[sample].is_none() && self.labels[sample].is_some();
+        predicted.then(|| self.confidences[sample])
     }
 
     fn confidences(&self) -> Vec<f64> {
@@ -90,8 +116,11 @@ impl Outcome<'_> {
             Fact::new("known", text::count(self.known.iter().flatten().count())),
             Fact::new("predicted", text::count(self.confidences().len())),
         ];
-        facts.extend(Fact::unassigned(self.found.labels()));
-        let accuracy = self.found.estimate().map(|estimate| text::percent(estimate.accuracy()));
+        facts.extend(Fact::unassigned(self.labels));
+        let accuracy = self
+            .fit
+            .and_then(Classification::estimate)
+            .map(|estimate| text::percent(estimate.accuracy()));
         facts.extend(accuracy.map(|accuracy| Fact::new("cross-validated accuracy", accuracy)));
         facts
     }
@@ -111,7 +140,7 @@ impl Outcome<'_> {
                     @if predicted > 0 { (format!("{:.2}", quantile(&mut confidences, 0.5))) }
                 }
                 td.genes {
-                    @for gene in self.found.key_genes(key.label).iter().take(PER_GROUP) {
+                    @for gene in self.fit.iter().flat_map(|fit| fit.key_genes(key.label)).take(PER_GROUP) {
                         span { (genes.name(gene.gene)) }
                     }
                 }
@@ -137,7 +166,7 @@ impl Outcome<'_> {
     }
 
     fn doubtful(&self, sample_names: Option<&[String]>, class_names: &[String]) -> Markup {
-        let (labels, confidences) = (self.found.labels(), self.found.confidences());
+        let (labels, confidences) = (self.labels, self.confidences);
         let mut samples: Vec<usize> =
             (0..self.known.len()).filter(|&sample| self.confidence(sample).is_some()).collect();
 

@@ -19,7 +19,7 @@ fn clear_classes_are_found_in_fitted_and_new_samples() {
         let new = found.model().predict(x.subrows(45, 30)).unwrap();
         assert_eq!(share_right(new.labels(), 3), 1.0, "{method:?}");
         let alone = found.model().predict(x.subrows(50, 1)).unwrap();
-        assert!((alone.confidences()[0] - new.confidences()[5]).abs() < 1e-9, "{method:?}");
+        assert_eq!(alone.labels(), [Some(2)], "{method:?}");
     }
 }
 

@@ -80,18 +80,16 @@ fn a_model_labels_new_samples_and_doubts_a_mixture() {
             |label| found.labels()[old.iter().position(|&i| truth[i] == label).unwrap()];
         let model = found.model().unwrap();
         let predicted = model.predict(&pick_rows(&all, &new)).unwrap();
-        let clusters: Vec<_> = predicted.iter().map(|p| p.map(|p| p.cluster())).collect();
         let expected: Vec<_> = new.iter().map(|&i| cluster_of(truth[i])).collect();
-        assert!(accuracy(&expected, &clusters).unwrap() > 0.98);
+        assert!(accuracy(&expected, predicted.labels()).unwrap() > 0.98);
 
         let [a, b] = [0, 1].map(|label| truth.iter().position(|&t| t == label).unwrap());
         let blends =
             Mat::from_fn(401, 400, |i, j| i as f64 * all[(a, j)] + (400 - i) as f64 * all[(b, j)]);
-        let sure: Vec<f64> =
-            model.predict(&blends).unwrap().iter().map(|p| p.unwrap().confidence()).collect();
-        assert!(sure[0] > 0.99 && sure[400] > 0.99 && sure.iter().any(|&sure| sure < 0.8));
+        let sure = |i: usize| model.predict(blends.subrows(i, 1)).unwrap().confidences()[0];
+        assert!(sure(0) > 0.8 && sure(400) > 0.8 && sure(200) < 0.5);
 
-        assert_eq!(model.predict(&Mat::<f64>::zeros(1, 400)).unwrap(), [None]);
+        assert_eq!(model.predict(&Mat::<f64>::zeros(1, 400)).unwrap().labels(), [None]);
         assert!(matches!(model.predict(&noise(2, 399, 0)), Err(Error::Shape { .. })));
     }
 }

@@ -36,8 +36,7 @@ fn a_model_with_a_callers_stage_labels_new_raw_counts() {
     let cluster_of =
         |&label: &usize| found.labels()[truth.iter().position(|&t| t == label).unwrap()];
     let predicted = found.model().unwrap().predict(new).unwrap();
-    let clusters: Vec<_> = predicted.iter().map(|p| p.map(|p| p.cluster())).collect();
-    assert_eq!(clusters, Vec::from_iter(truth[300..].iter().map(cluster_of)));
+    assert_eq!(predicted.labels(), Vec::from_iter(truth[300..].iter().map(cluster_of)));
 
     let known: Vec<_> = (0..300).map(|i| (i < 40).then_some(truth[i])).collect();
     let found = SscLrr::default().stage(Whiten::default()).fit(old, &known).unwrap();

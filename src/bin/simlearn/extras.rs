@@ -1,8 +1,9 @@
-//! The marker table and the report, which are written after the labels.
+//! The model, the marker table and the report, which are written after the labels.
 
 use std::path::PathBuf;
 
 use clap::Args;
+use simlearn::Predictions;
 use simlearn::classify::Classification;
 use simlearn::cluster::Clustering;
 use simlearn::data::Data;
@@ -26,11 +27,16 @@ pub(crate) struct Extras {
     /// Write a self-contained HTML report to this file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Save the fitted model to this file, for `classify --model`
+    #[arg(long, value_name = "FILE")]
+    save_model: Option<PathBuf>,
 }
 
 impl Extras {
     pub(crate) fn sinks(&self, common: &Common) -> Result<Sinks, Failure> {
-        Sinks::new(&common.output, &self.markers, &self.report)
+        let mut sinks = Sinks::new(&common.output, &self.markers, &self.report)?;
+        sinks.model = sinks.open(self.save_model.as_deref())?;
+        Ok(sinks)
     }
 }
 
@@ -78,6 +84,7 @@ impl<'a> Subject<'a> {
         common: &Common,
         console: &Console,
     ) -> Result<(), Failure> {
+        sinks.write_model(found.model())?;
         let names: Vec<String> =
             (0..found.cluster_count()).map(|cluster| cluster.to_string()).collect();
         self.write(found.labels(), &names, sinks, common, console, |report| {
@@ -95,6 +102,19 @@ impl<'a> Subject<'a> {
     ) -> Result<(), Failure> {
         self.write(found.labels(), known.classes(), sinks, common, console, |report| {
             report.classification(found, classes(known)?)
+        })
+    }
+
+    pub(crate) fn write_predictions(
+        &self,
+        found: &Predictions,
+        labels: &Labels,
+        sinks: &Sinks,
+        common: &Common,
+        console: &Console,
+    ) -> Result<(), Failure> {
+        self.write(labels.codes(), labels.classes(), sinks, common, console, |report| {
+            report.predictions(found)
         })
     }
 

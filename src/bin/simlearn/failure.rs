@@ -32,6 +32,9 @@ impl Failure {
             Self::File(error) => match error.fault() {
                 Fault::Damaged(_) => "download or copy the file again",
                 Fault::AmbiguousNumber { .. } => "give --decimal point or --decimal comma",
+                Fault::NotAModel => {
+                    "make one with --save-model, or give labelled data with --reference"
+                }
                 Fault::SeveralGenomes(_) => "choose one with --genome",
                 Fault::SeveralColumns(_) => "choose one with --label-column",
                 Fault::NoMatch { .. } => "spell the names alike, or check --samples-in",

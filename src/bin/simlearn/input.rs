@@ -98,6 +98,27 @@ impl Input {
         Ok(Loaded { study, labels })
     }
 
+    /// Reads a reference with its labels, and then the inputs, all with the same options. A column
+    /// of batches need only be in one of the two.
+    pub(crate) fn load_with_reference(
+        &self,
+        path: &Path,
+        labels: Option<&str>,
+        sinks: &Sinks,
+        console: &Console,
+    ) -> Result<[Loaded; 2], Failure> {
+        let unbatched = Self { batch: None, ..self.clone() };
+        let of_reference = Self { paths: vec![path.to_owned()], ..unbatched.clone() };
+        let reference = of_reference.load(labels, sinks, console)?;
+        match &self.batch {
+            Some(column) if reference.study.label_columns()?.contains(column) => {
+                let query = unbatched.load(None, sinks, console)?;
+                Ok([reference.batched_if_it_has(column)?, query.batched_if_it_has(column)?])
+            }
+            _ => Ok([reference, self.load(None, sinks, console)?]),
+        }
+    }
+
     fn reader(&self) -> Reader {
         let side = self.samples_in.map(|side| match side {
             Side::Rows => SamplesIn::Rows,
@@ -131,6 +152,14 @@ fn batches_by(column: &str, study: &Study) -> Result<Labels, FileError> {
 }
 
 impl Loaded {
+    fn batched_if_it_has(mut self, column: &String) -> Result<Self, Failure> {
+        if self.study.label_columns()?.contains(column) {
+            let batches = batches_by(column, &self.study)?;
+            self.study = self.study.with_batches(batches)?;
+        }
+        Ok(self)
+    }
+
     pub(crate) fn announce(&self, console: &Console) {
         self.summary().into_iter().for_each(|(topic, text)| console.say(topic, text));
         console.notes(self.notices());

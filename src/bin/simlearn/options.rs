@@ -28,6 +28,10 @@ enum ScaleName {
 }
 
 impl ScalingOptions {
+    pub(crate) fn if_given(&self) -> Option<Scaling> {
+        Some(self.scaling()).filter(|&scaling| scaling != Scaling::default())
+    }
+
     pub(crate) fn scaling(&self) -> Scaling {
         let scale = self.scale.map(|scale| match scale {
             ScaleName::Counts => Scale::Counts,

@@ -3,16 +3,23 @@
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use simlearn::Model;
 use simlearn::io::Output;
 
 use crate::console::Console;
 use crate::failure::Failure;
 
 /// The outputs of a run, all of which could be written when it started.
+#[derive(Default)]
 pub(crate) struct Sinks {
     result: Option<Output>,
     pub(crate) markers: Option<Output>,
     pub(crate) report: Option<Output>,
+    pub(crate) model: Option<Output>,
+    pub(crate) probabilities: Option<Output>,
+    pub(crate) key_genes: Option<Output>,
+    /// The paths of all of these.
+    taken: Vec<PathBuf>,
 }
 
 impl Sinks {
@@ -21,16 +28,20 @@ impl Sinks {
         markers: &Option<PathBuf>,
         report: &Option<PathBuf>,
     ) -> Result<Self, Failure> {
-        let mut taken: Vec<PathBuf> = Vec::new();
-        let mut open = |path: &Option<PathBuf>| -> Result<_, Failure> {
-            let Some(path) = path else { return Ok(None) };
-            let output = Output::new(path)?;
-            output.keep_off(&taken)?;
-            taken.push(path.clone());
-            Ok(Some(output))
-        };
-        let result = result.clone().filter(|path| path != Path::new("-"));
-        Ok(Self { result: open(&result)?, markers: open(markers)?, report: open(report)? })
+        let mut sinks = Self::default();
+        sinks.result = sinks.open(result.as_deref().filter(|&path| path != Path::new("-")))?;
+        sinks.markers = sinks.open(markers.as_deref())?;
+        sinks.report = sinks.open(report.as_deref())?;
+        Ok(sinks)
+    }
+
+    /// Checks that one more output could be written, and is none of the others.
+    pub(crate) fn open(&mut self, path: Option<&Path>) -> Result<Option<Output>, Failure> {
+        let Some(path) = path else { return Ok(None) };
+        let output = Output::new(path)?;
+        output.keep_off(&self.taken)?;
+        self.taken.push(path.to_owned());
+        Ok(Some(output))
     }
 
     pub(crate) fn has_extras(&self) -> bool {
@@ -38,8 +49,15 @@ impl Sinks {
     }
 
     pub(crate) fn keep_off(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Failure> {
-        let mut outputs = [&self.result, &self.markers, &self.report].into_iter().flatten();
+        let Self { result, markers, report, model, probabilities, key_genes, taken: _ } = self;
+        let mut outputs =
+            [result, markers, report, model, probabilities, key_genes].into_iter().flatten();
         Ok(outputs.try_for_each(|output| output.keep_off(inputs))?)
+    }
+
+    pub(crate) fn write_model(&self, model: Option<&Model>) -> Result<(), Failure> {
+        let Some((output, model)) = self.model.as_ref().zip(model) else { return Ok(()) };
+        Ok(output.write(|out| model.write(out))?)
     }
 
     /// Writes the main result. A reader that closes the pipe, as `head` does, has all it wants.

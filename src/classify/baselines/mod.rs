@@ -24,51 +24,40 @@ mod svm;
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
-use rayon::prelude::*;
+use faer::Mat;
 
 pub use pnmf::SemiPnmf;
 pub use propagation::LabelPropagation;
 pub use self_training::SelfTraining;
 pub use svm::Svm;
 
-use super::Features;
+use super::{Features, Learned};
 use crate::Result;
-use crate::distance::{Distance, Euclidean};
 use crate::error::check_positive;
-use crate::linalg::simd::{exp, vectorised};
-use crate::linalg::{column_distances, columns_mut};
+use crate::linalg::column_distances;
+use crate::model::rule::Rule;
+use crate::model::rule::baselines::{Baseline, Gaussian, Points};
 
-/// The Gaussian kernel of one width among the fitted samples.
+/// A Gaussian kernel with its values among the fitted samples.
 #[derive(Clone, Debug)]
-struct Gaussian {
-    features: Features,
+struct Kernel {
+    function: Gaussian,
     matrix: Arc<Mat<f64>>,
-    width: f64,
 }
 
-impl Gaussian {
+impl Kernel {
     fn of_widths(features: &Features, widths: &[f64]) -> Result<Vec<Self>> {
         widths.iter().try_for_each(|&width| check_positive("the kernel width", width))?;
         let distances = column_distances(&features.columns);
+        let fitted = Arc::new(Points((*features.columns).clone()));
         let kernel = |&width| {
-            let matrix = Arc::new(similarities(distances.clone(), width));
-            Self { features: features.clone(), matrix, width }
+            let function = Gaussian { fitted: Arc::clone(&fitted), width };
+            Self { matrix: Arc::new(function.of_distances(distances.clone())), function }
         };
         Ok(widths.iter().map(kernel).collect())
     }
-
-    /// From new samples, as rows, to all fitted ones.
-    fn to_fitted(&self, samples: MatRef<'_, f64>) -> Result<Mat<f64>> {
-        Ok(similarities(Euclidean.pairwise(samples, self.features.values())?, self.width))
-    }
 }
 
-fn similarities(mut distances: Mat<f64>, width: f64) -> Mat<f64> {
-    columns_mut(&mut distances).for_each(|column| {
-        vectorised!(for entry in column {
-            *entry = exp(-0.5 * (*entry / width).powi(2));
-        });
-    });
-    distances
+fn learned(scores: Mat<f64>, rule: Baseline) -> Learned {
+    Learned::with_rule(scores, Rule::Baseline(Arc::new(rule)))
 }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
-use crate::classify::{Candidate, Classifier, Features, Known, Learned, Parameter};
+use super::learned;
+use crate::classify::{Candidate, Classifier, Features, Known, Parameter};
 use crate::context::{Event, Stage};
-use crate::error::{check_non_negative, check_shape};
+use crate::error::check_non_negative;
 use crate::linalg::simd::{exp, ln, vectorised};
 use crate::linalg::{eigenvalues, gram, product, side_by_side};
+use crate::model::rule::baselines::{Baseline, non_negative};
 use crate::{Context, Result};
 
 /// Semi-PNMF, after Zhang et al. (2015). Over W ≥ 0, with a column for each class:
@@ -71,28 +73,12 @@ impl Classifier for SemiPnmf {
                 let setting = [Parameter::new("α", alpha), Parameter::new("β", beta)];
                 Candidate::over(v.ncols(), setting, move |known, cx| {
                     let w = Objective { v: &v, known, alpha, beta }.minimize(steps, cx)?;
-                    let scores = product(v.transpose(), w.as_ref());
-                    Ok(Learned::new(scores, move |samples: MatRef<'_, f64>| {
-                        check_shape(
-                            "features, as in the fitted samples",
-                            w.nrows() / 2,
-                            samples.ncols(),
-                        )?;
-                        Ok(product(non_negative(samples).transpose(), w.as_ref()))
-                    }))
+                    Ok(learned(product(v.transpose(), w.as_ref()), Baseline::Pnmf(w)))
                 })
             }));
         }
         Ok(candidates)
     }
-}
-
-/// V: each feature's part above zero, then its part below.
-fn non_negative(samples: MatRef<'_, f64>) -> Mat<f64> {
-    Mat::from_fn(2 * samples.ncols(), samples.nrows(), |j, i| {
-        let value = samples[(i, j / 2)];
-        (if j % 2 == 0 { value } else { -value }).max(0.0)
-    })
 }
 
 struct Objective<'a> {

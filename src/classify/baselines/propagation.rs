@@ -1,19 +1,18 @@
 //! Label propagation.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
-use super::Gaussian;
+use super::{Kernel, learned};
 use crate::classify::classifier::admit_dense;
 use crate::classify::{Candidate, Classifier, Features, Known, Learned, Parameter};
 use crate::error::check_parameter;
-use crate::linalg::{product, solve_positive};
+use crate::linalg::solve_positive;
+use crate::model::rule::baselines::{Baseline, LEAST_DEGREE, shares};
 use crate::{Context, Result};
 
 /// The share of its label that a sample loses in each step. It keeps the system regular where a
 /// piece of the graph holds no known sample.
 const LEAK: f64 = 1e-12;
-/// Stands in for the degree of a sample whose every edge has underflowed.
-const LEAST_DEGREE: f64 = 1e-250;
 /// A sample that holds less label than this has not been reached.
 const LEAST_MASS: f64 = 1e-6;
 
@@ -63,9 +62,10 @@ impl Classifier for LabelPropagation {
             check_parameter("α", alpha, (0.0..1.0).contains(&alpha), "at least 0 and below 1")?;
         }
         let mut candidates = Vec::new();
-        for kernel in Gaussian::of_widths(features, &self.widths)? {
+        for kernel in Kernel::of_widths(features, &self.widths)? {
             candidates.extend(self.alphas.iter().map(|&alpha| {
-                let setting = [Parameter::new("width", kernel.width), Parameter::new("α", alpha)];
+                let setting =
+                    [Parameter::new("width", kernel.function.width), Parameter::new("α", alpha)];
                 let kernel = kernel.clone();
                 let learn = move |known: &Known, _: &Context| learn(&kernel, alpha, known);
                 Candidate::over(features.sample_count(), setting, learn)
@@ -77,7 +77,7 @@ impl Classifier for LabelPropagation {
 
 /// Row i of the fixed point, times its degree dᵢ and over its α (1 for an unlabelled sample), is
 /// (dᵢ/α)Fᵢ − (KF)ᵢ = (dᵢ/α − dᵢ)Yᵢ. That system is symmetric and positive definite.
-fn learn(kernel: &Gaussian, alpha: f64, known: &Known) -> Result<Learned> {
+fn learn(kernel: &Kernel, alpha: f64, known: &Known) -> Result<Learned> {
     let n = known.labels().len();
     let mut system = Mat::from_fn(n, n, |i, j| if i == j { 0.0 } else { -kernel.matrix[(i, j)] });
     let mut sources = Mat::zeros(n, known.class_count());
@@ -87,17 +87,6 @@ fn learn(kernel: &Gaussian, alpha: f64, known: &Known) -> Result<Learned> {
         system[(i, i)] = degree * (1.0 + pull);
         label.iter().for_each(|&class| sources[(i, class)] = degree * pull);
     }
-    let (spread, kernel) = (solve_positive(system, sources)?, kernel.clone());
-    Ok(Learned::new(shares(spread.as_ref(), LEAST_MASS), move |samples: MatRef<'_, f64>| {
-        let received = product(kernel.to_fitted(samples)?.as_ref(), spread.as_ref());
-        Ok(shares(received.as_ref(), LEAST_DEGREE))
-    }))
-}
-
-/// Each row over its sum, or zeros, which choose no class, where the sum is below `least`.
-fn shares(mass: MatRef<'_, f64>, least: f64) -> Mat<f64> {
-    let totals: Vec<f64> = mass.row_iter().map(|row| row.sum()).collect();
-    Mat::from_fn(mass.nrows(), mass.ncols(), |i, class| {
-        if totals[i] >= least { mass[(i, class)] / totals[i] } else { 0.0 }
-    })
+    let (spread, kernel) = (solve_positive(system, sources)?, kernel.function.clone());
+    Ok(learned(shares(spread.as_ref(), LEAST_MASS), Baseline::Propagation { kernel, spread }))
 }

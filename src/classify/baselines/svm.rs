@@ -1,16 +1,14 @@
 //! The support vector machine, on LIBSVM's solver.
 
-use std::sync::Arc;
-
-use faer::{Mat, MatRef};
+use faer::Mat;
 use libsvm_rs::train::svm_train;
 use libsvm_rs::{KernelType, SvmNode, SvmParameter, SvmProblem};
 
-use super::Gaussian;
+use super::{Kernel, learned};
 use crate::classify::classifier::admit_dense;
 use crate::classify::{Candidate, Classifier, Features, Known, Learned, Parameter};
 use crate::error::check_positive;
-use crate::linalg::simd::add_scaled;
+use crate::model::rule::baselines::{Baseline, Machine, worst_decisions};
 use crate::{Context, Result};
 
 /// A support vector machine with a Gaussian kernel for each pair of classes. It ignores the
@@ -57,9 +55,10 @@ impl Classifier for Svm {
         self.costs.iter().try_for_each(|&cost| check_positive("the cost", cost))?;
         libsvm_rs::set_quiet(true);
         let mut candidates = Vec::new();
-        for kernel in Gaussian::of_widths(features, &self.widths)? {
+        for kernel in Kernel::of_widths(features, &self.widths)? {
             candidates.extend(self.costs.iter().map(|&cost| {
-                let setting = [Parameter::new("width", kernel.width), Parameter::new("cost", cost)];
+                let setting =
+                    [Parameter::new("width", kernel.function.width), Parameter::new("cost", cost)];
                 let kernel = kernel.clone();
                 let learn = move |known: &Known, _: &Context| Ok(learn(&kernel, cost, known));
                 Candidate::over(features.sample_count(), setting, learn)
@@ -69,66 +68,35 @@ impl Classifier for Svm {
     }
 }
 
-fn learn(kernel: &Gaussian, cost: f64, known: &Known) -> Learned {
+fn learn(kernel: &Kernel, cost: f64, known: &Known) -> Learned {
     let (all, classes) = (&*kernel.matrix, known.class_count());
     let pairs = (0..classes).flat_map(|a| (0..a).map(move |b| [a, b]));
-    let machines: Arc<[Machine]> =
-        pairs.map(|pair| Machine::train(all, cost, known, pair)).collect();
-    let (scores, kernel) = (worst_decisions(&machines, all, classes), kernel.clone());
-    Learned::new(scores, move |samples: MatRef<'_, f64>| {
-        Ok(worst_decisions(&machines, &kernel.to_fitted(samples)?, classes))
-    })
+    let machines: Vec<Machine> = pairs.map(|pair| train(all, cost, known, pair)).collect();
+    let scores = worst_decisions(&machines, all, classes);
+    learned(scores, Baseline::Svm { kernel: kernel.function.clone(), machines, classes })
 }
 
-/// The decision Σ cⱼK(x, xⱼ) − ρ, positive for the first of two classes.
-struct Machine {
-    classes: [usize; 2],
-    support: Vec<usize>,
-    coefficients: Vec<f64>,
-    offset: f64,
-}
-
-impl Machine {
-    fn train(kernel: &Mat<f64>, cost: f64, known: &Known, classes: [usize; 2]) -> Self {
-        let [first, second] = classes.map(|class| &known.members()[class][..]);
-        let samples = [first, second].concat();
-        // A precomputed row is its serial number from 1, then its kernel values.
-        let row = |(position, &j): (usize, &usize)| {
-            let values = samples.iter().map(|&i| kernel[(i, j)]);
-            let values = std::iter::once((position + 1) as f64).chain(values);
-            (0..).zip(values).map(|(index, value)| SvmNode { index, value }).collect()
-        };
-        // LIBSVM's decision is positive for the label that it meets first.
-        let problem = SvmProblem {
-            labels: (0..samples.len()).map(|k| f64::from(k >= first.len())).collect(),
-            instances: samples.iter().enumerate().map(row).collect(),
-        };
-        let setting =
-            SvmParameter { kernel_type: KernelType::Precomputed, c: cost, ..Default::default() };
-        let mut model = svm_train(&problem, &setting);
-        Self {
-            classes,
-            support: model.sv_indices.iter().map(|serial| samples[serial - 1]).collect(),
-            coefficients: model.sv_coef.swap_remove(0),
-            offset: model.rho[0],
-        }
+fn train(kernel: &Mat<f64>, cost: f64, known: &Known, classes: [usize; 2]) -> Machine {
+    let [first, second] = classes.map(|class| &known.members()[class][..]);
+    let samples = [first, second].concat();
+    // A precomputed row is its serial number from 1, then its kernel values.
+    let row = |(position, &j): (usize, &usize)| {
+        let values = samples.iter().map(|&i| kernel[(i, j)]);
+        let values = std::iter::once((position + 1) as f64).chain(values);
+        (0..).zip(values).map(|(index, value)| SvmNode { index, value }).collect()
+    };
+    // LIBSVM's decision is positive for the label that it meets first.
+    let problem = SvmProblem {
+        labels: (0..samples.len()).map(|k| f64::from(k >= first.len())).collect(),
+        instances: samples.iter().enumerate().map(row).collect(),
+    };
+    let setting =
+        SvmParameter { kernel_type: KernelType::Precomputed, c: cost, ..Default::default() };
+    let mut model = svm_train(&problem, &setting);
+    Machine {
+        classes,
+        support: model.sv_indices.iter().map(|serial| samples[serial - 1]).collect(),
+        coefficients: model.sv_coef.swap_remove(0),
+        offset: model.rho[0],
     }
-}
-
-/// `kernel` has a row for each sample to score and a column for each fitted one.
-fn worst_decisions(machines: &[Machine], kernel: &Mat<f64>, classes: usize) -> Mat<f64> {
-    let mut scores = Mat::full(kernel.nrows(), classes, f64::INFINITY);
-    for machine in machines {
-        let mut decisions = vec![-machine.offset; kernel.nrows()];
-        for (&j, &coefficient) in machine.support.iter().zip(&machine.coefficients) {
-            add_scaled(&mut decisions, coefficient, kernel.col_as_slice(j));
-        }
-        for (class, sign) in machine.classes.into_iter().zip([1.0, -1.0]) {
-            let scores = scores.col_as_slice_mut(class).iter_mut();
-            scores
-                .zip(&decisions)
-                .for_each(|(score, decision)| *score = score.min(sign * decision));
-        }
-    }
-    scores
 }

@@ -1,31 +1,34 @@
 //! The default classifier.
 
+mod levelling;
 mod regression;
-mod views;
+mod separating;
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef, RowRef};
+use faer::{Mat, RowRef};
 use rand::seq::index;
-use rayon::prelude::*;
 
 use super::confidence::surest;
 use super::{Candidate, Classifier, Features, Known, Learned, Parameter};
 use crate::context::{Event, Stage};
 use crate::convergence::Convergence;
 use crate::error::check_positive;
-use crate::linalg::{product, select_columns, side_by_side};
+use crate::linalg::{hash_order, select_columns, side_by_side};
 use crate::lrr::{Lrr, LrrSolver};
+use crate::model::rule::Rule;
+use crate::model::rule::ridge::{Landmarks, Ridge, Views};
 use crate::{Context, Result};
-use regression::{Design, Training};
-use views::{GeneView, Views};
+use levelling::Levelling;
+use regression::{Design, Regression, Training, predicted_total};
+use separating::separating_view;
 
 /// Rounds of self-training in each of the two passes.
 const ROUNDS: usize = 5;
 /// The most samples that the representation is solved on and that self-training draws from.
 const POOL: usize = 10_000;
-/// Samples outside the pool are scored this many at a time.
-const BLOCK: usize = 2048;
+/// The samples that the Gaussian view compares with.
+const LANDMARKS: usize = 100;
 
 /// A ridge classifier that learns from its own surest predictions.
 ///
@@ -104,7 +107,11 @@ struct Pool {
 impl Pool {
     fn new(features: &Features, lrr: &Lrr, cx: &Context) -> Result<Self> {
         let (n, mut rng) = (features.sample_count(), cx.rng(Stage::Train, 0));
-        let mut samples = index::sample(&mut rng, n, n.min(POOL)).into_vec();
+        let order = hash_order(features.values());
+        let mut draw = |count: usize| {
+            Vec::from_iter(index::sample(&mut rng, n, n.min(count)).iter().map(|k| order[k]))
+        };
+        let mut samples = draw(POOL);
         samples.sort_unstable();
         let atoms = match samples.len() == n {
             true => Arc::clone(&features.columns),
@@ -112,8 +119,12 @@ impl Pool {
         };
         let representation = lrr.represent(atoms.transpose(), None, cx)?;
         let (convergence, placement) = (representation.convergence(), representation.placement());
-        let views = Views::new(&atoms, representation.extension()?, &mut rng)?;
-        let seen = views.of_placed(atoms.transpose(), &placement)?;
+        // With more features than samples, hyperplanes can already separate any classes.
+        let landmarks = (atoms.ncols() > atoms.nrows())
+            .then(|| Landmarks::new(select_columns(&features.columns, &draw(LANDMARKS))));
+        let extension = representation.extension()?.without_basis();
+        let views = Views { extension, landmarks: landmarks.transpose()? };
+        let seen = views.of_placed(atoms.transpose(), &placement);
         Ok(Self { features: features.clone(), samples, views: Arc::new(views), seen, convergence })
     }
 
@@ -129,51 +140,67 @@ impl Pool {
         let seen_outside = self.views.of(columns.transpose().get(self.samples.len().., ..))?;
         let seen = side_by_side(&[self.seen.transpose(), seen_outside.transpose()]);
 
-        let first = Design::new(seen.transpose());
-        let untaught = first.fit_leaving_out(&Training::new(&known, &known), ridge)?.scores;
-        let taught = self_train(&first, &known, untaught.clone(), ridge, cx)?;
-        let scores = first.fit(&Training::new(&known, &taught), ridge)?.scores;
-        let genes = GeneView::new(columns, &taught);
-        let widened = genes.widen(seen.transpose(), columns.transpose());
-        let second = Design::new(widened.as_ref());
-        let training = Training::new(&known, &self_train(&second, &known, scores, ridge, cx)?);
-        let fit = second.fit_leaving_out(&training, ridge)?;
+        let (first, given) = (Design::new(seen.transpose()), Training::new(&known, &known));
+        let mut by = Regression { ridge, levelling: Levelling::default() };
+        let mut untaught = first.fit_leaving_out(&given, &by)?.scores;
+        by.levelling = Levelling::new(untaught.as_ref(), &known, self.views.landmarks.is_none());
+        if !by.levelling.does_nothing() {
+            untaught = first.fit_leaving_out(&given, &by)?.scores;
+        }
+        let rounds = if gains_from_predictions(&known) { ROUNDS } else { 0 };
+        let mut scores = untaught.clone();
+        let taught = self_train(&first, &known, &mut scores, &by, rounds, cx)?;
 
-        let views = Arc::clone(&self.views);
-        let rule = move |samples: MatRef<'_, f64>| {
-            in_blocks(samples, fit.weights.ncols(), |block| {
-                let widened = genes.widen(views.of(block)?.as_ref(), block);
-                Ok(product(widened.as_ref(), fit.weights.as_ref()))
-            })
-        };
+        let separating = separating_view(columns, &taught);
+        let widened = separating.widen(seen.transpose(), columns.transpose());
+        let second = Design::new(widened.as_ref());
+        self_train(&second, &known, &mut scores, &by, rounds.saturating_sub(1), cx)?;
+        let taught = teach(&known, &scores, rounds);
+        let fit = second.fit_leaving_out(&Training::new(&known, &taught), &by)?;
+
+        let rule = Ridge { views: Arc::clone(&self.views), separating, weights: fit.weights };
         let mut scores = with_honest_known(fit.scores, &untaught, &known);
         if gathered.is_some() {
-            let of_working = std::mem::replace(&mut scores, rule(self.features.values())?);
+            let of_working = std::mem::replace(&mut scores, rule.score(self.features.values())?);
             let rows = working.iter().zip(of_working.row_iter());
             rows.for_each(|(&sample, row)| scores.row_mut(sample).copy_from(row));
         }
         let convergence = Some(self.convergence);
-        Ok(Learned { left_out: true, convergence, ..Learned::new(scores, rule) })
+        Ok(Learned {
+            left_out: true,
+            convergence,
+            ..Learned::with_rule(scores, Rule::Ridge(Arc::new(rule)))
+        })
     }
 }
 
-/// The known labels with the last round's surest predictions, which have yet to be fitted.
+/// Predictions weigh little in all, so they change nothing once every class has that many labels.
+fn gains_from_predictions(known: &Known) -> bool {
+    let scarce = |members: &Vec<usize>| members.len() < predicted_total(known);
+    known.labels().contains(&None) && known.members().iter().any(scarce)
+}
+
+/// Runs the first `rounds`, and returns the labels that the last was fitted to.
 fn self_train(
     design: &Design<'_>,
     known: &Known,
-    mut scores: Mat<f64>,
-    ridge: f64,
+    scores: &mut Mat<f64>,
+    by: &Regression,
+    rounds: usize,
     cx: &Context,
 ) -> Result<Known> {
-    let unlabelled = known.unlabelled();
-    let teach = |scores: &Mat<f64>, round: usize| {
-        known.with(surest(scores.as_ref(), &unlabelled, round as f64 / (ROUNDS + 1) as f64))
-    };
-    for round in 1..ROUNDS {
-        scores = design.fit(&Training::new(known, &teach(&scores, round)), ridge)?.scores;
+    let mut taught = known.clone();
+    for round in 1..=rounds {
+        taught = teach(known, scores, round);
+        *scores = design.fit(&Training::new(known, &taught), by)?.scores;
         cx.report(Event::Iteration { stage: Stage::Train, iteration: round, relative_gap: None })?;
     }
-    Ok(teach(&scores, ROUNDS))
+    Ok(taught)
+}
+
+/// The known labels with a round's share of the surest predictions.
+fn teach(known: &Known, scores: &Mat<f64>, round: usize) -> Known {
+    known.with(surest(scores.as_ref(), &known.unlabelled(), round as f64 / (ROUNDS + 1) as f64))
 }
 
 /// A known label shapes the predictions and the choice of genes, and so returns through them even
@@ -190,16 +217,4 @@ fn with_honest_known(mut scores: Mat<f64>, untaught: &Mat<f64>, known: &Known) -
     let stretch = if stretch.is_normal() { stretch } else { 1.0 };
     known.iter().for_each(|(i, _)| scores.row_mut(i).copy_from(stretch * untaught.row(i)));
     scores
-}
-
-/// Scores rows a block at a time, so that the views of all samples are never held at once.
-fn in_blocks(
-    samples: MatRef<'_, f64>,
-    classes: usize,
-    score: impl Fn(MatRef<'_, f64>) -> Result<Mat<f64>> + Sync,
-) -> Result<Mat<f64>> {
-    let mut scores = Mat::zeros(samples.nrows(), classes);
-    let blocks = scores.par_row_chunks_mut(BLOCK).zip(samples.par_row_chunks(BLOCK));
-    blocks.try_for_each(|(mut out, block)| score(block).map(|scores| out.copy_from(scores)))?;
-    Ok(scores)
 }

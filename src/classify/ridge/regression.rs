@@ -2,6 +2,7 @@
 
 use faer::{Mat, MatRef};
 
+use super::levelling::{Correction, Levelling};
 use crate::Result;
 use crate::classify::Known;
 use crate::linalg::{gram, product, solve_positive};
@@ -11,6 +12,10 @@ const PREDICTED_WEIGHT: f64 = 0.4;
 /// All predictions together count for no more known samples than this, or than five for each class.
 /// They help where labels are scarce, and would otherwise drown plentiful ones in their own errors.
 const PREDICTED_TOTAL: usize = 50;
+
+pub(super) fn predicted_total(known: &Known) -> usize {
+    PREDICTED_TOTAL.max(5 * known.class_count())
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Example {
@@ -33,8 +38,7 @@ impl Training {
     /// draws samples from the large ones.
     pub(super) fn new(known: &Known, taught: &Known) -> Self {
         let predictions = (taught.iter().count() - known.iter().count()) as f64;
-        let total = PREDICTED_TOTAL.max(5 * known.class_count()) as f64;
-        let predicted = PREDICTED_WEIGHT.min(total / predictions);
+        let predicted = PREDICTED_WEIGHT.min(predicted_total(known) as f64 / predictions);
         let trust = |i: usize| if known.labels()[i].is_some() { 1.0 } else { predicted };
         let size = |members: &Vec<usize>| members.iter().map(|&i| trust(i)).sum::<f64>();
         let sizes: Vec<f64> = taught.members().iter().map(size).collect();
@@ -63,6 +67,25 @@ pub(super) struct Fit {
     pub(super) scores: Mat<f64>,
 }
 
+impl Fit {
+    /// The design's first column must be the constant 1.
+    fn corrected(mut self, corrections: &[Correction]) -> Self {
+        for (class, &Correction { shift, factor }) in corrections.iter().enumerate() {
+            self.weights[(0, class)] -= shift;
+            self.weights.col_as_slice_mut(class).iter_mut().for_each(|weight| *weight *= factor);
+            self.scores.col_as_slice_mut(class).iter_mut().for_each(|s| *s = (*s - shift) * factor);
+        }
+        self
+    }
+}
+
+/// The settings of a fit.
+#[derive(Debug)]
+pub(super) struct Regression {
+    pub(super) ridge: f64,
+    pub(super) levelling: Levelling,
+}
+
 /// The rows φᵢ. With P the training rows, each times √v, the smaller of PᵀP and PPᵀ is inverted.
 #[derive(Debug)]
 pub(super) struct Design<'a> {
@@ -76,22 +99,20 @@ impl<'a> Design<'a> {
         Self { rows, kernel: (rows.nrows() < rows.ncols()).then(|| gram(rows)) }
     }
 
-    pub(super) fn fit(&self, training: &Training, ridge: f64) -> Result<Fit> {
-        let (p, targets) = (self.weighted_rows(training), training.targets());
-        let system = self.system(training, p.as_ref(), ridge);
-        let weights = match self.kernel {
-            Some(_) => product(p.transpose(), solve_positive(system, targets)?.as_ref()),
-            None => solve_positive(system, product(p.transpose(), targets.as_ref()))?,
-        };
-        Ok(Fit { scores: product(self.rows, weights.as_ref()), weights })
+    pub(super) fn fit(&self, training: &Training, by: &Regression) -> Result<Fit> {
+        let p = self.weighted_rows(training);
+        let fit = self.solve(training, p.as_ref(), self.system(training, p.as_ref(), by.ridge))?;
+        let corrections = by.levelling.corrections(&fit.scores);
+        Ok(fit.corrected(&corrections))
     }
 
     /// As [`fit`](Self::fit), but each training sample has the scores of the fit without it:
     /// y − (y − f)/(1 − h), h being its leverage. A label then lends itself no confidence.
-    pub(super) fn fit_leaving_out(&self, training: &Training, ridge: f64) -> Result<Fit> {
-        let mut fit = self.fit(training, ridge)?;
-        let p = self.weighted_rows(training);
+    pub(super) fn fit_leaving_out(&self, training: &Training, by: &Regression) -> Result<Fit> {
+        let (p, ridge) = (self.weighted_rows(training), by.ridge);
         let system = self.system(training, p.as_ref(), ridge);
+        let mut fit = self.solve(training, p.as_ref(), system.clone())?;
+        let corrections = by.levelling.corrections(&fit.scores);
         let identity = Mat::identity(system.nrows(), system.nrows());
         let inverse = solve_positive(system, identity)?;
         let unexplained: Vec<f64> = match self.kernel {
@@ -107,7 +128,16 @@ impl<'a> Design<'a> {
                 *score = target - (target - *score) / unexplained;
             }
         }
-        Ok(fit)
+        Ok(fit.corrected(&corrections))
+    }
+
+    fn solve(&self, training: &Training, p: MatRef<'_, f64>, system: Mat<f64>) -> Result<Fit> {
+        let targets = training.targets();
+        let weights = match self.kernel {
+            Some(_) => product(p.transpose(), solve_positive(system, targets)?.as_ref()),
+            None => solve_positive(system, product(p.transpose(), targets.as_ref()))?,
+        };
+        Ok(Fit { scores: product(self.rows, weights.as_ref()), weights })
     }
 
     fn weighted_rows(&self, training: &Training) -> Mat<f64> {
@@ -142,12 +172,13 @@ mod tests {
         let training = || Training::new(&known, &known.with([(8, Some(0))]));
         let primal = Design::new(rows.as_ref());
         let dual = Design { rows: rows.as_ref(), kernel: Some(gram(rows.as_ref())) };
+        let by = Regression { ridge: 0.3, levelling: Levelling::default() };
         let mut without = training();
         let left_out = without.examples.remove(3).sample;
-        let refitted = primal.fit(&without, 0.3).unwrap().scores;
-        let weights = primal.fit(&training(), 0.3).unwrap().weights;
+        let refitted = primal.fit(&without, &by).unwrap().scores;
+        let weights = primal.fit(&training(), &by).unwrap().weights;
         for design in [primal, dual] {
-            let fit = design.fit_leaving_out(&training(), 0.3).unwrap();
+            let fit = design.fit_leaving_out(&training(), &by).unwrap();
             assert!((fit.weights - &weights).norm_max() < 1e-12);
             assert!((fit.scores.row(left_out) - refitted.row(left_out)).norm_max() < 1e-12);
         }

@@ -1,0 +1,84 @@
+//! Each sample's nearest others, as the steps of a random walk.
+
+use faer::MatRef;
+use rayon::prelude::*;
+
+use crate::neighbors::{Metric, NeighborSearch, Neighbors, View};
+use crate::{Context, Result};
+
+/// Enough to average out a sample's noise, and few enough to stay inside a small class.
+const NEIGHBORS: usize = 10;
+/// A small set has fewer neighbours, one for each this many samples, or all would be neighbours.
+const SAMPLES_PER_NEIGHBOR: usize = 5;
+/// An average needs near samples, not the very nearest, so a short search will do.
+const CANDIDATES: usize = 500;
+/// The share of a sample's own value in its average.
+const OWN_SHARE: f64 = 1.0 / 3.0;
+/// The correlation of neighbours' z-scores, as measured on real tumours and cells.
+const CORRELATION: f64 = 0.4;
+
+pub(super) struct Neighborhoods {
+    neighbors: Option<Neighbors>,
+    /// The chance of a step to the nearest neighbour, to the next, and so on.
+    chances: Vec<f64>,
+}
+
+/// What the walks of one and of two steps from a sample reach, apart from that sample.
+pub(super) struct Reached {
+    /// The share of the walks that end on a marked sample.
+    pub(super) share: f64,
+    /// The effective number of samples that they end on, (Σp)²/Σp².
+    pub(super) samples: f64,
+}
+
+impl Neighborhoods {
+    pub(super) fn of(rows: MatRef<'_, f64>, cx: &Context) -> Result<Self> {
+        let count = NEIGHBORS.min(rows.nrows() / SAMPLES_PER_NEIGHBOR);
+        if count == 0 {
+            return Ok(Self { neighbors: None, chances: Vec::new() });
+        }
+        let view = View::new(rows.ncols(), Metric::Euclidean);
+        let search = NeighborSearch::new(count).candidates(CANDIDATES);
+        let weights = (1..=count).map(|rank| (rank as f64).sqrt().recip());
+        let total: f64 = weights.clone().sum();
+        let chances = weights.map(|weight| weight / total).collect();
+        Ok(Self { neighbors: search.search(rows, &[view], cx)?.pop(), chances })
+    }
+
+    /// A sample's neighbours, each with the chance of a step to it.
+    pub(super) fn steps(&self, sample: usize) -> impl Iterator<Item = (usize, f64)> {
+        let neighbors = self.neighbors.as_ref().map_or(&[][..], |all| all.of(sample));
+        neighbors.iter().map(|neighbor| neighbor.index()).zip(self.chances.iter().copied())
+    }
+
+    /// Averages z-scores over each sample and its neighbours, and restores their unit variance.
+    pub(super) fn average(&self, scores: &[f64]) -> Vec<f64> {
+        let others = if self.chances.is_empty() { 0.0 } else { 1.0 - OWN_SHARE };
+        let squares: f64 = self.chances.iter().map(|chance| (others * chance).powi(2)).sum();
+        let variance = CORRELATION + (1.0 - CORRELATION) * ((1.0 - others).powi(2) + squares);
+        let average = |i: usize| {
+            let around: f64 = self.steps(i).map(|(j, chance)| chance * scores[j]).sum();
+            ((1.0 - others) * scores[i] + others * around) / variance.sqrt()
+        };
+        (0..scores.len()).into_par_iter().map(average).collect()
+    }
+
+    pub(super) fn reach(&self, sample: usize, marked: &[bool]) -> Option<Reached> {
+        let mut ends = Vec::with_capacity(NEIGHBORS * (NEIGHBORS + 1));
+        for (first, chance) in self.steps(sample) {
+            ends.push((first, chance));
+            let onward = self.steps(first).filter(|&(second, _)| second != sample);
+            ends.extend(onward.map(|(second, next)| (second, chance * next)));
+        }
+        ends.sort_unstable_by_key(|&(end, _)| end);
+        let (mut total, mut squares, mut on_marked) = (0.0, 0.0, 0.0);
+        for walks in ends.chunk_by(|a, b| a.0 == b.0) {
+            let chance: f64 = walks.iter().map(|&(_, chance)| chance).sum();
+            total += chance;
+            squares += chance * chance;
+            on_marked += chance * f64::from(marked[walks[0].0]);
+        }
+        (total > 0.0)
+            .then(|| Reached { share: on_marked / total, samples: total * total / squares })
+    }
+}
