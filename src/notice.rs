@@ -1,6 +1,7 @@
 //! What a reader or a job decided, left out or could not do.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use crate::stage::Stage;
 
@@ -21,19 +22,16 @@ pub enum Notice {
     },
     /// This many lines of titles or comments above a table were skipped.
     Preamble(usize),
-    /// A table has no header, so its columns were numbered.
-    NoHeader,
     /// The columns of a table with these headings describe its rows, and are not values.
     AnnotationColumns(Vec<String>),
-    /// The lines of a table that start like this are comments, totals or repeated headers.
+    /// The lines of a table that start like this are comments, totals or further headers.
     SkippedRows(Vec<String>),
     /// A file of labels lists these names, which no sample has.
     UnknownSamples(Vec<String>),
     /// A file of labels does not list these samples.
     UnlistedSamples(Vec<String>),
-    /// The numbers in a `.cls` file count its class names from this one, which is 0, although
-    /// they first appear in another order.
-    NumberedClasses(String),
+    /// A Matrix Market file took its names from these files, known by their lengths.
+    NameFiles(Vec<PathBuf>),
     /// These classes differ only in letter case, spaces or underscores, and were kept apart.
     AlikeClasses(Vec<String>),
     /// The rows or columns of a matrix have no names, and were numbered.
@@ -131,7 +129,6 @@ impl fmt::Display for Notice {
                 write!(f, "samples were taken from the {samples_in}, {evidence}")
             }
             Self::Preamble(lines) => write!(f, "lines skipped above the table: {lines}"),
-            Self::NoHeader => f.write_str("the table has no header, so its columns were numbered"),
             Self::AnnotationColumns(names) => {
                 write!(f, "columns not taken as values: {}", first_of(names, 8))
             }
@@ -144,10 +141,13 @@ impl fmt::Display for Notice {
             Self::UnlistedSamples(names) => {
                 write!(f, "samples that the labels do not list: {}", first_of(names, 3))
             }
-            Self::NumberedClasses(first) => write!(
-                f,
-                "label 0 was taken as {first:?}, as in GenePattern; GSEA gives that name to the first sample's label"
-            ),
+            Self::NameFiles(files) => {
+                let names = files
+                    .iter()
+                    .flat_map(|file| file.file_name())
+                    .map(|name| name.display().to_string());
+                write!(f, "names were taken from {}", listed(&Vec::from_iter(names)))
+            }
             Self::AlikeClasses(names) => {
                 write!(f, "classes that look alike were kept apart: {}", listed(names))
             }

@@ -106,6 +106,29 @@ impl Dataset {
         self.gene_ids.clone().and_then(|ids| symbols.clone().with_ids(ids).ok()).unwrap_or(symbols)
     }
 
+    /// Keeps some of the genes, with their names and identifiers.
+    pub(super) fn retain_genes(&mut self, keep: impl Fn(usize) -> bool) {
+        self.matrix.retain_columns(&keep);
+        for names in [&mut self.genes].into_iter().chain(&mut self.gene_ids) {
+            let mut genes = 0..;
+            names.retain(|_| genes.next().is_some_and(&keep));
+        }
+    }
+
+    /// Numbers the samples or the genes from 1, if none of them has a name.
+    pub(super) fn number_unnamed(&mut self) {
+        let number = |names: &mut Vec<String>, count: usize| {
+            let is_unnamed = count > 0 && names.iter().all(String::is_empty);
+            if is_unnamed {
+                *names = (1..=count).map(|number| number.to_string()).collect();
+            }
+            is_unnamed
+        };
+        let samples = number(&mut self.samples, self.matrix.nrows());
+        let genes = number(&mut self.genes, self.matrix.ncols());
+        self.notes.extend((samples || genes).then_some(Notice::Unnamed { samples, genes }));
+    }
+
     /// The kind of file.
     pub fn format(&self) -> Format {
         self.format
@@ -154,8 +177,3 @@ impl Dataset {
 }
 
 pub(super) const EMBEDDING_ROWS: &str = "rows of an embedding, one for each sample";
-
-/// The names of rows or columns that have none: 1, 2, 3 and so on.
-pub(super) fn numbered(count: usize) -> Vec<String> {
-    (1..=count).map(|number| number.to_string()).collect()
-}

@@ -47,7 +47,7 @@ pub enum Fault {
     /// The file is in no format that can be read.
     #[error(
         "it holds NUL bytes, so it is not text, nor is it HDF5; save a workbook or an R object as \
-         CSV or .h5ad, unpack an archive, and save UTF-16 without a byte-order mark as UTF-8"
+         CSV or .h5ad, unpack an archive or a gzipped HDF5 file, and save UTF-16 without a byte-order mark as UTF-8"
     )]
     Binary,
     /// A line of a text file cannot be read.
@@ -66,6 +66,16 @@ pub enum Fault {
         /// The number.
         field: String,
     },
+    /// [`Reader::samples_in`](super::Reader::samples_in) must say where the samples are.
+    #[error("the first heading says that the rows are genes, but the columns are named like genes")]
+    AmbiguousSides,
+    /// The numbers of a `.cls` file can be read in two ways.
+    /// [`LabelFile::column`](super::LabelFile::column) chooses `by-number` or `by-appearance`.
+    #[error(
+        "{0:?} could be the class of label 0 (by-number, as in GenePattern) or of the first sample \
+         (by-appearance, as in GSEA)"
+    )]
+    AmbiguousClasses(String),
     /// [`Reader::genome`](super::Reader::genome) must choose one of these.
     #[error("there are several genomes: {}", listed(.0))]
     SeveralGenomes(Vec<String>),

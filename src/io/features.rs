@@ -2,56 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use super::{Dataset, Fault, Format, Reader};
-use crate::matrix::Matrix;
+use super::{Dataset, Fault, Reader};
 use crate::notice::Notice;
 
-const GENE_EXPRESSION: &str = "Gene Expression";
+pub(super) const GENE_EXPRESSION: &str = "Gene Expression";
 
-/// The features of a matrix. All but the names are empty where the file does not give them.
-#[derive(Default)]
-pub(super) struct Features {
-    pub(super) names: Vec<String>,
-    pub(super) symbols: Vec<String>,
-    pub(super) kinds: Vec<String>,
-    pub(super) genomes: Vec<String>,
-}
-
-impl Features {
-    /// The data set of the features of one kind and one genome.
-    pub(super) fn select(
-        self,
-        format: Format,
-        mut matrix: Matrix,
-        barcodes: Vec<String>,
-        options: &Reader,
-    ) -> Result<Dataset, Fault> {
-        let mut keep = vec![true; self.names.len()];
-        let kinds = distinct(self.kinds.iter());
-        let default = kinds.iter().find(|kind| *kind == GENE_EXPRESSION);
-        let kind = options.feature_type.as_ref().or(default).cloned();
-        if let Some(kind) = &kind {
-            if !kinds.contains(kind) {
-                return Err(Fault::not_found("feature type", kind, kinds));
-            }
-            keep.iter_mut().zip(&self.kinds).for_each(|(keep, other)| *keep = other == kind);
-        }
-        let kept = self.genomes.iter().zip(&keep).filter(|(_, keep)| **keep);
-        if let Some(genome) = choose_genome(distinct(kept.map(|(genome, _)| genome)), options)? {
-            keep.iter_mut().zip(&self.genomes).for_each(|(keep, other)| *keep &= *other == genome);
-        }
-        matrix.retain_columns(|column| keep[column]);
-        let kept = |names: Vec<String>| {
-            names.into_iter().zip(&keep).filter_map(|(name, keep)| keep.then_some(name)).collect()
-        };
-        let mut data = Dataset::new(format, matrix, barcodes, kept(self.names));
-        data.prefer_symbols(kept(self.symbols));
-        if let Some(kind) = kind.filter(|_| kinds.len() > 1) {
-            let others = kinds.into_iter().filter(|other| *other != kind);
-            data.notes.push(Notice::OtherFeatureTypes(others.collect()));
-        }
-        Ok(data)
+/// Keeps the features of one kind and one genome. Either list is empty where the file has none.
+pub(super) fn select(
+    data: &mut Dataset,
+    kinds: &[String],
+    genomes: &[String],
+    options: &Reader,
+) -> Result<(), Fault> {
+    let mut others = distinct(kinds.iter());
+    let kind = options.feature_type.as_deref().or((others.len() > 1).then_some(GENE_EXPRESSION));
+    if let Some(kind) = kind {
+        let place = others.iter().position(|other| other == kind);
+        others.remove(place.ok_or(Fault::not_found("feature type", kind, others.clone()))?);
+        data.notes.extend((!others.is_empty()).then_some(Notice::OtherFeatureTypes(others)));
     }
+    let is_wanted = |gene: &usize| kind.is_none_or(|kind| kinds[*gene] == kind);
+    let present = (0..genomes.len()).filter(is_wanted).map(|gene| &genomes[gene]);
+    let genome = choose_genome(distinct(present), options)?;
+    data.retain_genes(|gene| is_wanted(&gene) && genome.iter().all(|name| genomes[gene] == *name));
+    Ok(())
 }
 
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {

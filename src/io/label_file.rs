@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::error::InFile;
 use super::headings::{is_class_heading, is_name_heading};
+use super::names::{count_distinct, dotted};
 use super::tables::unguarded;
-use super::text::{Block, DELIMITERS, Line, Text, commonest};
+use super::text::{Block, Line, Text, commonest, delimiter, is_comment};
 use super::{Fault, FileError, Labels};
 use crate::data::is_missing;
 use crate::notice::Notice;
 
-const NO_BREAK_SPACE: char = '\u{a0}';
+type Row = Vec<String>;
 
 /// A file of classes, not yet matched with a matrix's samples.
 #[derive(Clone, Debug)]
@@ -24,9 +25,9 @@ pub struct LabelFile {
 #[derive(Clone, Debug)]
 enum Content {
     /// Rows of equal length, of which the first may be a header.
-    Table(Vec<Vec<String>>),
-    /// The class of each sample, in the matrix's order.
-    InOrder(Labels),
+    Table(Vec<Row>),
+    /// The class of each sample, in the matrix's order: by number, and by appearance.
+    InOrder([Vec<String>; 2]),
 }
 
 impl LabelFile {
@@ -34,14 +35,12 @@ impl LabelFile {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let block = Text::open(path).and_then(Text::into_block).in_file(path)?;
-        let content = match cls(&block).in_file(path)? {
-            Some(labels) => Content::InOrder(labels),
-            None => Content::Table(table(&block).in_file(path)?),
-        };
+        let content = cls(&block).transpose().unwrap_or_else(|| table(&block)).in_file(path)?;
         Ok(Self { path: path.to_owned(), content, column: None })
     }
 
-    /// Takes the classes from the column with this heading, where a table has several.
+    /// Takes the classes from the column with this heading, where a table has several. For a
+    /// `.cls` file that can be read in two ways, it is `by-number` or `by-appearance`.
     #[must_use]
     pub fn column(mut self, heading: impl Into<String>) -> Self {
         self.column = Some(heading.into());
@@ -50,16 +49,18 @@ impl LabelFile {
 
     /// The class of each of `samples`. A table is matched by name, and a `.cls` by position.
     pub fn labels(&self, samples: &[String]) -> Result<Labels, FileError> {
-        match &self.content {
-            Content::Table(rows) => self.matched(rows, samples),
-            Content::InOrder(labels) if labels.codes().len() == samples.len() => Ok(labels.clone()),
-            Content::InOrder(labels) => Err(Fault::Unsupported(format!(
-                "it has {} labels, but the matrix has {} samples",
-                labels.codes().len(),
-                samples.len()
-            ))),
-        }
-        .in_file(&self.path)
+        let classes = match (&self.content, self.column.as_deref()) {
+            (Content::Table(rows), _) => return self.matched(rows, samples).in_file(&self.path),
+            (Content::InOrder([classes, _]), _) if classes.len() != samples.len() => {
+                let (found, due) = (classes.len(), samples.len());
+                Err(Fault::Unsupported(format!("it has {found} labels, but the matrix has {due}")))
+            }
+            (Content::InOrder([classes, _]), Some("by-number")) => Ok(classes),
+            (Content::InOrder([_, classes]), Some("by-appearance")) => Ok(classes),
+            (Content::InOrder([classes, others]), _) if classes == others => Ok(classes),
+            (Content::InOrder([_, classes]), _) => Err(Fault::AmbiguousClasses(classes[0].clone())),
+        };
+        Ok(Labels::from_names(classes.in_file(&self.path)?.iter().map(String::as_str)))
     }
 
     /// The fields that may be sample names.
@@ -69,35 +70,31 @@ impl LabelFile {
         rows.iter().flat_map(|row| &row[..columns]).cloned().collect()
     }
 
-    fn matched(&self, rows: &[Vec<String>], samples: &[String]) -> Result<Labels, Fault> {
+    fn matched(&self, rows: &[Row], samples: &[String]) -> Result<Labels, Fault> {
         let mut places: HashMap<String, Vec<usize>> = HashMap::new();
         for (place, sample) in samples.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            places.entry(sample.trim().replace(NO_BREAK_SPACE, " ")).or_default().push(place);
+            let spellings = HashSet::from([plain(sample.trim()), dotted(sample)]);
+            spellings.into_iter().for_each(|name| places.entry(name).or_default().push(place));
         }
-        let matches = |column: usize| {
-            let names = rows.iter().map(|row| row[column].as_str());
-            names.filter(|&name| places.contains_key(name)).collect::<HashSet<_>>().len()
-        };
-        let by_heading = |column: usize| is_name_heading(&rows[0][column]);
+        // R may have dotted the names on either side, but `CD4+` must not pass for `CD4-`.
+        let find_dotted = |name: String| places.get(&name).filter(|at| samples[at[0]] == name);
+        let find = |name: &str| places.get(name).or_else(|| find_dotted(dotted(name)));
+        let matches = |c: usize| count_distinct(rows.iter().filter_map(|row| find(&row[c])));
         // Row numbers may match numbered samples too, so a heading counts for more than matches.
-        let columns = (0..rows[0].len()).rev();
-        let names =
-            columns.max_by_key(|&c| (by_heading(c) && matches(c) > 0, matches(c))).unwrap_or(0);
+        let merit = |c: usize| (is_name_heading(&rows[0][c]) && matches(c) > 0, matches(c));
+        let names = (0..rows[0].len()).rev().max_by_key(|&column| merit(column)).unwrap_or(0);
         if matches(names) == 0 {
-            let listed = rows[rows.len() - 1][names].clone();
-            return Err(Fault::NoMatch {
-                listed,
-                sample: samples.first().cloned().unwrap_or_default(),
-            });
+            let sample = samples.first().cloned().unwrap_or_default();
+            return Err(Fault::NoMatch { listed: rows[rows.len() - 1][names].clone(), sample });
         }
-        let header = Some(&rows[0][..]).filter(|row| !places.contains_key(row[names].as_str()));
+        let header = rows.first().filter(|row| find(&row[names]).is_none());
         let classes = self.class_column(rows, header, names)?;
         // A first row whose class comes again below is no header, but a sample that the matrix lacks.
         let header = header.filter(|top| rows[1..].iter().all(|row| row[classes] != top[classes]));
         let (mut found, mut strangers) = (vec![None; samples.len()], Vec::new());
         for row in &rows[usize::from(header.is_some())..] {
             let (name, class) = (&row[names], row[classes].as_str());
-            match places.get(name.as_str()).map(Vec::as_slice) {
+            match find(name).map(Vec::as_slice) {
                 None => strangers.push(name.clone()),
                 Some(&[place]) if is_missing(class) => _ = found[place].get_or_insert(""),
                 Some(&[place]) if found[place].is_none_or(|old| old.is_empty() || old == class) => {
@@ -118,8 +115,8 @@ impl LabelFile {
     /// The column asked for, or the only one beside the names, or the only one headed like a class.
     fn class_column(
         &self,
-        rows: &[Vec<String>],
-        header: Option<&[String]>,
+        rows: &[Row],
+        header: Option<&Row>,
         names: usize,
     ) -> Result<usize, Fault> {
         let heading = |column: usize| header.map_or("", |header| &header[column]);
@@ -143,32 +140,32 @@ impl LabelFile {
     }
 }
 
+fn plain(name: &str) -> String {
+    name.replace('\u{a0}', " ")
+}
+
 fn not_a_table() -> Fault {
     Fault::Unsupported("expected two columns, sample and class, or a header that names them".into())
 }
 
 /// The rows from the header on, padded to one length.
-fn table(block: &Block) -> Result<Vec<Vec<String>>, Fault> {
-    let records = || block.records().filter(|record| !record.starts_with("# "));
-    let widths = |delimiter| records().take(100).map(move |r| Line::new(r, delimiter).cells.len());
-    let splits = |delimiter: u8| 2 * widths(delimiter).filter(|&width| width > 1).count();
-    let best = DELIMITERS[..4].iter().rev().copied().max_by_key(|&delimiter| splits(delimiter));
-    // Classes often hold spaces, so the space is the delimiter only where no other will do.
-    let delimiter = best.filter(|&best| splits(best) * 2 > splits(b' ')).unwrap_or(b' ');
-    let width = commonest(widths(delimiter).filter(|&width| width > 1)).ok_or_else(not_a_table)?;
-    let mut lines: Vec<Line<'_>> = records().map(|record| Line::new(record, delimiter)).collect();
-    lines.retain(|line| line.width() > 0);
+fn table(block: &Block) -> Result<Content, Fault> {
+    let lines = block.lines(delimiter(block.records()));
+    let lines = Vec::from_iter(lines.filter(|line| !line.record.starts_with("# ")));
+    let widths = lines.iter().map(|line| line.cells.len());
+    let width = commonest(widths.filter(|&width| width > 1)).ok_or_else(not_a_table)?;
     let is_header = |line: &Line<'_>| {
         let first = line.cells.iter().find(|cell| !cell.is_empty());
         first.is_some_and(|cell| is_class_heading(cell) || is_name_heading(cell))
             && line.cells.len() + 1 >= width
     };
     let is_full = |line: &Line<'_>| line.filled() > 1 && line.width() <= width;
-    let is_title =
-        |line: &&Line<'_>| !is_full(line) && !is_header(line) && line.record.contains(' ');
-    let top = lines.iter().take(20).position(|line| is_header(line) && is_full(line));
+    let is_title = |l: &&Line<'_>| !is_full(l) && !is_header(l) && l.record.contains(' ');
+    // cBioPortal describes the columns in comments, above their headings.
+    let headers = (0..lines.len().min(20)).filter(|&i| is_header(&lines[i]) && is_full(&lines[i]));
+    let top = headers.min_by_key(|&i| is_comment(lines[i].record));
     let top = top.unwrap_or_else(|| lines.iter().take_while(is_title).count());
-    let mut rows = Vec::new();
+    let (mut rows, widest) = (Vec::new(), lines[top..].iter().map(Line::width).max());
     for line in &lines[top..] {
         if line.width() > width {
             let problem = format_args!("expected {width} fields, found {}", line.width());
@@ -176,23 +173,20 @@ fn table(block: &Block) -> Result<Vec<Vec<String>>, Fault> {
         }
         // R leaves out the heading above the row names.
         let is_short =
-            rows.is_empty() && line.cells.len() + 1 == width && !is_name_heading(line.cell(0));
+            rows.is_empty() && line.cells.len() + 1 == width && Some(line.width()) < widest;
         let cells = std::iter::repeat_n("", is_short.into()).chain((0..).map(|c| line.cell(c)));
-        rows.push(
-            cells.take(width).map(|cell| unguarded(cell).replace(NO_BREAK_SPACE, " ")).collect(),
-        );
+        rows.push(cells.take(width).map(|cell| plain(unguarded(cell))).collect());
     }
-    if rows.is_empty() { Err(not_a_table()) } else { Ok(rows) }
+    if rows.is_empty() { Err(not_a_table()) } else { Ok(Content::Table(rows)) }
 }
 
 /// GenePattern's class file: `SAMPLES CLASSES 1`, then `# NAME…`, then a label for each sample.
-fn cls(block: &Block) -> Result<Option<Labels>, Fault> {
-    fn words(record: &str) -> impl Iterator<Item = &str> {
-        record.split([' ', '\t', '"']).filter(|word| !word.is_empty())
-    }
+fn cls<'a>(block: &'a Block) -> Result<Option<Content>, Fault> {
+    let words = |record: &'a str| record.split([' ', '\t', '"']).filter(|word| !word.is_empty());
     let mut records = block.records().filter(|record| words(record).next().is_some());
-    let first = records.next().unwrap_or_default();
-    if first.trim() == "#numeric" {
+    let first = records.find(|record| record.trim() == "#numeric" || !is_comment(record));
+    let first = first.unwrap_or_default();
+    if is_comment(first) {
         return Err(block.fault(first, "this .cls file holds measurements, not classes"));
     }
     let sizes: Option<Vec<usize>> = words(first).map(|word| word.parse().ok()).collect();
@@ -200,31 +194,18 @@ fn cls(block: &Block) -> Result<Option<Labels>, Fault> {
     let (Some(&[samples, classes, 1]), Some(names)) = (sizes.as_deref(), names) else {
         return Ok(None);
     };
-    let (names, labels): (Vec<_>, Vec<_>) =
-        (words(names).collect(), records.flat_map(words).collect());
+    let (names, labels) = (Vec::from_iter(words(names)), Vec::from_iter(records.flat_map(words)));
     let mut seen = HashSet::new();
     let used: Vec<&str> = labels.iter().copied().filter(|&label| seen.insert(label)).collect();
     if labels.len() != samples || names.len() != classes || used.len() > classes {
-        let problem = format_args!(
-            "it promises {samples} labels of {classes} classes, but names {} classes and has {} \
-             labels of {} kinds",
-            names.len(),
-            labels.len(),
-            used.len()
-        );
+        let problem = format!("it promises {samples} labels of {classes} classes, but has others");
         return Err(block.fault(first, problem));
     }
     // Labels are the names, or number them from 0, or else stand for them in order of appearance.
-    let numbered = |label: &str| names.get(label.parse::<usize>().ok()?).copied();
-    let declared: HashSet<&str> = names.iter().copied().collect();
-    let meant: Vec<&str> = if used.iter().all(|label| declared.contains(label)) {
-        used.clone()
-    } else {
-        used.iter().map(|label| numbered(label)).collect::<Option<_>>().unwrap_or(names.clone())
-    };
-    let is_disputed = meant != used && !names.starts_with(&meant);
-    let meaning: HashMap<&str, &str> = used.into_iter().zip(meant).collect();
-    let mut labels = Labels::from_names(labels.iter().map(|label| meaning[label]));
-    labels.notes.extend(is_disputed.then(|| Notice::NumberedClasses(names[0].to_owned())));
-    Ok(Some(labels))
+    let are_names = used.iter().all(|label| names.contains(label));
+    let meaning: HashMap<_, _> = used.iter().zip(if are_names { &used } else { &names }).collect();
+    let by_appearance: Vec<String> = labels.iter().map(|l| meaning[l].to_string()).collect();
+    let numbered = |label: &&str| Some(names.get(label.parse::<usize>().ok()?)?.to_string());
+    let by_number = labels.iter().map(numbered).collect::<Option<_>>().filter(|_| !are_names);
+    Ok(Some(Content::InOrder([by_number.unwrap_or(by_appearance.clone()), by_appearance])))
 }

@@ -33,6 +33,7 @@ mod headings;
 mod inputs;
 mod label_file;
 mod model_file;
+mod names;
 mod open;
 mod output;
 mod reader;

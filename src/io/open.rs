@@ -25,6 +25,7 @@ impl Reader {
             text::read(path, self)?
         };
         self.refuse_unused(data.format).in_file(path)?;
+        data.number_unnamed();
         data.files.insert(0, path.to_owned());
         Ok(data)
     }

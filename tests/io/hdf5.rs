@@ -96,3 +96,17 @@ fn only_gene_expression_is_read_unless_another_type_is_asked_for() {
     let proteins = Reader::default().feature_type("Antibody Capture").read(fixture("ranger3.h5"));
     assert_eq!(rows(&proteins.unwrap()), COUNTS.map(|row| [row[1]]));
 }
+
+#[test]
+fn numbered_keys_half_floats_and_strings_of_every_storage_are_read() {
+    for name in ["numbered.h5ad", "strings.h5ad"] {
+        let data = io::read(fixture(name)).unwrap();
+        assert_eq!(rows(&data), COUNTS, "{name}");
+        assert_eq!((&data.samples[4][..], &data.genes[1][..]), ("e", "LYZ"), "{name}");
+    }
+    let data = Reader::default().layer("counts").read(fixture("numbered.h5ad")).unwrap();
+    assert_eq!(rows(&data)[1][0], 14.0);
+    assert_eq!(data.embedding("X_umap").unwrap()[(3, 1)], 0.7);
+    let codes = [Some(1), Some(0), None, Some(1), Some(0)];
+    assert_eq!(data.labels("type/fine").unwrap().codes(), codes);
+}

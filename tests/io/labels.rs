@@ -84,9 +84,14 @@ fn a_cls_file_labels_the_samples_in_order() {
         let labels = labels(&format!("3 2 1\n# AML ALL\n{line}\n")).unwrap();
         assert_eq!((names(&labels), labels.notes()), (vec!["AML", "ALL", "AML"], &[][..]));
     }
-    let disputed = labels("3 2 1\n#AML ALL\n1 0 0\n").unwrap();
-    assert_eq!(names(&disputed), ["ALL", "AML", "AML"]);
-    assert_eq!(disputed.notes(), [Notice::NumberedClasses("AML".into())]);
+    let disputed = "#a comment\n3 2 1\n#AML ALL\n1 0 0\n";
+    assert_refused(labels(disputed), "\"AML\" could be the class of label 0");
+    for (reading, classes) in
+        [("by-number", ["ALL", "AML", "AML"]), ("by-appearance", ["AML", "ALL", "ALL"])]
+    {
+        let chosen = file(disputed).unwrap().column(reading);
+        assert_eq!(names(&chosen.labels(&strings(&["a", "b", "c"])).unwrap()), classes);
+    }
     assert_refused(labels("3 2 1\n# AML ALL\n0 1\n"), "promises 3 labels");
     assert_refused(labels("2 2 1\n# AML ALL\n0 1\n"), "2 labels, but the matrix has 3");
     assert_refused(labels("#numeric\n#dose\n1 2 3\n"), "measurements, not classes");

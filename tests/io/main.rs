@@ -7,4 +7,5 @@ mod market;
 mod real_files;
 mod support;
 mod tables;
+mod tools;
 mod writers;

@@ -103,7 +103,7 @@ fn numbers_serve_as_names_where_the_header_shows_it() {
     );
     let bare = read("0.5 1.5\n2.5 3.5\n").unwrap();
     assert_eq!(rows(&bare), [[0.5, 2.5], [1.5, 3.5]]);
-    assert!(bare.notes().contains(&Notice::NoHeader));
+    assert!(bare.notes().contains(&Notice::Unnamed { samples: true, genes: true }));
 }
 
 #[test]
@@ -184,9 +184,14 @@ fn a_sparse_table_of_many_blocks_stays_sparse_and_in_order() {
 fn gct_is_read_in_both_versions() {
     let gct = format!("#1.2\n3,3\n{}", with_column(["Description", "na", "1", "x y"]));
     assert_like_clean("1.2", gct.replace(',', "\t"));
-    assert_like_clean("padded by a spreadsheet", gct.replace("#1.2\n3,3", "#1.2,,,,\n3,3,,,"));
-    assert_refused(read(gct.replace("\n3,3", "\n4,3")), "promises 4 rows, but has 3");
-    assert_refused(read(gct.replace("\n3,3", "\n3,4000000000")), "promises 4000000000 samples");
+    assert_like_clean(
+        "padded by a spreadsheet",
+        gct.replace("#1.2\n3,3", "#1.2,,,,\n3,3,,,").replace(',', "\t"),
+    );
+    assert_refused(read(&gct), "parted by tabs");
+    let gct = gct.replace(',', "\t");
+    assert_refused(read(gct.replace("\n3\t3", "\n4\t3")), "promises 4 rows, but has 3");
+    assert_refused(read(gct.replace("\n3\t3", "\n3\t4000000000")), "promises 4000000000 samples");
 
     let table = with_column(["entrez", "1", "2", "3"]).replace("\nCD3E", "\ndose,,5,-666,10\nCD3E");
     let gct = format!("#1.3\n3,3,1,1\n{table}").replace(',', "\t");

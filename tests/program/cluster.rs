@@ -78,9 +78,7 @@ fn an_embedding_can_stand_for_the_matrix() {
 fn markers_and_a_report_are_written_with_names_kept_as_text() {
     let study = Study::new();
     study.write("counts.csv", &study.read("counts.csv").replace("\ng", "\n=<script>"));
-    let run = study.succeed(
-        "cluster counts.csv --samples-in columns -q -o out.csv --markers m.csv --report r.html",
-    );
+    let run = study.succeed("cluster counts.csv -q -o out.csv --markers m.csv --report r.html");
     assert_eq!((&run.stdout[..], &run.stderr[..]), ("", ""));
     assert_eq!(study.read("out.csv").lines().count(), CELLS + 1);
     let markers = study.read("m.csv");

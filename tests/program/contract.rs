@@ -69,8 +69,7 @@ fn a_closed_pipe_is_no_error() {
     let study = Study::new();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut command =
-        study.command("cluster counts.csv --samples-in columns --quiet --markers m.csv");
+    let mut command = study.command("cluster counts.csv --quiet --markers m.csv");
     let output = command.stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
     assert!(study.path("m.csv").exists());
@@ -90,4 +89,12 @@ fn a_warning_is_printed_even_when_quiet() {
     study.write("bare.csv", &study.read("counts.csv").replacen("gene", "", 1));
     let said = study.succeed("cluster bare.csv --quiet").stderr;
     assert!(said.starts_with("warning") && said.contains("customary"), "{said}");
+}
+
+#[test]
+fn a_dash_reads_standard_input() {
+    let study = Study::new();
+    let counts = std::fs::File::open(study.path("counts.csv")).unwrap();
+    let output = study.command("cluster -").stdin(counts).output().unwrap();
+    assert_eq!(output.stdout, study.succeed("cluster counts.csv").stdout.as_bytes());
 }

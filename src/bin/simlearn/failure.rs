@@ -35,6 +35,11 @@ impl Failure {
                 Fault::NotAModel => {
                     "make one with --save-model, or give labelled data with --reference"
                 }
+                Fault::AmbiguousSides => "give --samples-in rows or --samples-in columns",
+                Fault::AmbiguousClasses(_) => {
+                    "give --label-column by-number or --label-column by-appearance"
+                }
+                Fault::NotFound { what: "feature type", .. } => "choose one with --feature-type",
                 Fault::SeveralGenomes(_) => "choose one with --genome",
                 Fault::SeveralColumns(_) => "choose one with --label-column",
                 Fault::NoMatch { .. } => "spell the names alike, or check --samples-in",

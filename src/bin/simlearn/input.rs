@@ -17,7 +17,7 @@ use crate::sink::Sinks;
 #[derive(Args, Clone)]
 pub(crate) struct Input {
     /// The matrices, or a folder of them: .h5ad, a 10x folder or .h5, .mtx, CSV, TSV or GCT; text
-    /// may be gzipped
+    /// may be gzipped, or - for standard input
     #[arg(value_name = "INPUT", required = true)]
     paths: Vec<PathBuf>,
     /// Each sample's batch: a column of the input, or a table of sample,batch [default: its input]

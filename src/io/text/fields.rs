@@ -4,12 +4,15 @@
 //! middle of a file. This one steps over zeros four at a time, on any block of records.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use memchr::{memchr, memchr3};
 
 /// The delimiters that are tried, likeliest first. A space stands for any run of blanks.
-pub(in crate::io) const DELIMITERS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
+const DELIMITERS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
+/// The most lines, other than comments, by which a table is judged.
+pub(super) const LINES: usize = 64;
 /// A quote that is not closed within this many bytes is an ordinary character.
 pub(super) const LONGEST_QUOTE: usize = 32 << 10;
 
@@ -143,8 +146,21 @@ impl<'a> Line<'a> {
 }
 
 /// Comments start with `#`, or with `!` in GEO's series matrices.
-pub(super) fn is_comment(record: &str) -> bool {
+pub(in crate::io) fn is_comment(record: &str) -> bool {
     record.trim_start_matches([' ', '"']).starts_with(['#', '!'])
+}
+
+/// The delimiter that gives the longest run of records the same number of fields, above one. A
+/// header may be a field short, as R writes it. Tabs are seldom within a field, and count double.
+pub(in crate::io) fn delimiter<'a>(records: impl Iterator<Item = &'a str>) -> u8 {
+    let records: Vec<&str> = records.filter(|record| !is_comment(record)).take(LINES).collect();
+    let score = |&delimiter: &u8| {
+        let widths = Vec::from_iter(records.iter().map(|r| Fields::new(r, delimiter).count()));
+        let continues = |&above: &usize, &next: &usize| above > 1 && next.wrapping_sub(above) < 2;
+        let longest = widths.chunk_by(continues).filter(|run| run[0] > 1).map(<[_]>::len).max();
+        Reverse(longest.unwrap_or(0) * if delimiter == b'\t' { 2 } else { 1 })
+    };
+    DELIMITERS.into_iter().min_by_key(score).unwrap_or(b'\t')
 }
 
 /// The number that occurs most often, and the largest of several such.

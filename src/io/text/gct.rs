@@ -1,42 +1,31 @@
-//! GCT 1.2 and 1.3: a version, the sizes, then a table with genes in rows.
+//! GCT 1.2 and 1.3: a version, the sizes, then a table parted by tabs, with genes in rows.
 //!
 //! Version 1.2 has one column of descriptions after the names. Version 1.3 says how many columns
 //! describe the genes, and how many rows below the header describe the samples.
 
-use super::blocks::{Block, Text};
-use super::fields::{Line, is_comment};
-use super::layout::{self, Layout, Role};
+use super::blocks::Text;
+use super::fields::{LINES, Line, is_comment};
+use super::layout::{Layout, Role};
 use super::number::Notation;
 use super::table::Table;
 use crate::io::annotations::Column;
-use crate::io::{Dataset, Fault, Format, Reader};
-use crate::notice::SamplesIn;
+use crate::io::{Dataset, Fault, Format, Reader, SamplesIn};
 
 /// How cmapPy and cmapR write a missing annotation.
 const MISSING: &str = "-666";
 
-pub(super) fn is_gct(head: &Block) -> bool {
-    let version =
-        head.records().next().unwrap_or_default().trim_matches(['"', ',', ';', '\t', ' ']);
-    version == "#1.2" || version == "#1.3"
-}
-
 pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
     options.require(SamplesIn::Columns, Format::Gct)?;
-    let head = text.head();
-    let delimiter = layout::delimiter(head);
-    let mut lines = (head.records().skip(1).map(|record| Line::new(record, delimiter)))
-        .filter(|line| line.width() > 0 && !(is_comment(line.record) && line.filled() == 1));
+    let head = &text.head;
+    let mut lines = head.lines(b'\t').skip(1).filter(|l| !is_comment(l.record) || l.filled() > 1);
     let mut next = || lines.next().ok_or_else(|| Fault::damaged("it ends within its header"));
     let (sizes, header) = (next()?, next()?);
-    let numbers = sizes.record.split([' ', '"', delimiter.into()]).filter(|size| !size.is_empty());
-    let (genes, samples, gene_facts, sample_facts) = match numbers
-        .map(|size| size.parse::<u32>().ok().map(|n| n as usize))
-        .collect::<Vec<_>>()[..]
-    {
-        [Some(genes), Some(samples)] => (genes, samples, 1, 0),
-        [Some(genes), Some(samples), Some(columns), Some(rows)] => (genes, samples, columns, rows),
-        _ => return Err(head.fault(sizes.record, "expected the numbers of rows and columns")),
+    let numbers = sizes.record.split([' ', '"', '\t']).filter(|size| !size.is_empty());
+    let numbers: Option<Vec<usize>> = numbers.map(|n| Some(n.parse::<u32>().ok()? as _)).collect();
+    let (genes, samples, gene_facts, sample_facts) = match numbers.as_deref() {
+        Some(&[genes, samples]) => (genes, samples, 1, 0),
+        Some(&[genes, samples, columns, rows]) => (genes, samples, columns, rows),
+        _ => return Err(head.fault(sizes.record, "expected the sizes, parted by tabs")),
     };
     let (first_value, width) = (1 + gene_facts, 1 + gene_facts + samples);
     if header.width() != width {
@@ -52,11 +41,12 @@ pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
         facts.push(Column { name: line.cell(0).to_owned(), values });
         body = head.end_of(line.record);
     }
-    let rows: Vec<Line<'_>> = lines.take(64).collect();
+    let rows: Vec<Line<'_>> = lines.take(LINES).collect();
     let values = rows.iter().flat_map(|row| row.cells.iter().skip(first_value).map(|cell| &**cell));
     let layout = Layout {
-        delimiter,
-        notation: Notation::new(options.decimal, delimiter, values),
+        delimiter: b'\t',
+        may_end_early: true,
+        notation: Notation::new(options.decimal, b'\t', values),
         headings: header.cells[..width].iter().map(|cell| cell.to_string()).collect(),
         roles: [vec![Role::Name], vec![Role::Annotation; gene_facts], vec![Role::Value; samples]]
             .concat(),
@@ -64,13 +54,12 @@ pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
         notes: Vec::new(),
     };
     let mut table = Table::parse(text, layout)?;
-    if table.rows.len() != genes {
-        let found = table.rows.len();
+    let found = table.sides.rows.len();
+    if !(found..=found + table.skipped.len()).contains(&genes) {
         return Err(Fault::damaged(format_args!("it promises {genes} rows, but has {found}")));
     }
-    let gene_facts = table.annotations.iter_mut().flat_map(|column| &mut column.values);
+    let gene_facts = table.sides.annotations.iter_mut().flat_map(|column| &mut column.values);
     gene_facts.filter(|fact| *fact == MISSING).for_each(String::clear);
-    let mut data = table.into_dataset(Format::Gct, SamplesIn::Columns)?;
-    data.annotations = Box::new(facts);
-    Ok(data)
+    let data = table.into_dataset(Format::Gct, SamplesIn::Columns)?;
+    Ok(Dataset { annotations: Box::new(facts), ..data })
 }

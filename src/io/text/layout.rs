@@ -1,19 +1,20 @@
 //! Finding a table's delimiter, header and columns from its first lines.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use super::blocks::Block;
-use super::fields::{DELIMITERS, Fields, Line, commonest, is_comment};
+use super::fields::{LINES, Line, commonest, delimiter, is_comment};
 use super::number::{Notation, is_number};
+use super::orientation::Sides;
 use crate::data::is_missing;
-use crate::io::Decimal;
-use crate::io::Fault;
+use crate::io::annotations::Column;
 use crate::io::headings::{annotations, is_name_heading};
-use crate::notice::Notice;
+use crate::io::names::count_distinct;
+use crate::io::{Fault, Reader};
+use crate::notice::{Notice, SamplesIn};
 
-/// The most lines, other than comments, that are looked at.
-const LINES: usize = 64;
+/// Where others count zeros, even a far deeper sample has counts below this.
+const SMALL: u64 = 20;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub(super) enum Role {
 /// How the body of a table is to be read.
 pub(super) struct Layout {
     pub(super) delimiter: u8,
+    /// Whether a row may lack its last field, which is then missing.
+    pub(super) may_end_early: bool,
     pub(super) notation: Notation,
     pub(super) headings: Vec<String>,
     pub(super) roles: Vec<Role>,
@@ -36,29 +39,24 @@ pub(super) struct Layout {
     pub(super) notes: Vec<Notice>,
 }
 
-/// What most fields of a column are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
-    Numbers,
-    Text,
-    Nothing,
-}
-
 /// The first lines of a table.
 struct Survey<'a> {
     head: &'a Block,
     lines: Vec<Line<'a>>,
     /// The lines that are surely of the body.
     rows: Vec<usize>,
+    /// The column that the table starts in.
+    first_column: usize,
     /// The number of fields in those lines, and the number up to the last that any of them fills.
     fields: usize,
     width: usize,
-    contents: Vec<Content>,
+    /// What each column would be by its fields alone: numbers, text or nothing.
+    contents: Vec<Role>,
 }
 
 impl Layout {
-    pub(super) fn detect(head: &Block, decimal: Option<Decimal>) -> Result<Self, Fault> {
-        let delimiter = delimiter(head);
+    pub(super) fn detect(head: &Block, options: &Reader) -> Result<Self, Fault> {
+        let delimiter = delimiter(head.records());
         let survey = Survey::new(head, delimiter)?;
         let first_row = survey.first_row();
         let header = survey.header(first_row)?;
@@ -66,49 +64,50 @@ impl Layout {
         let roles = survey.roles(&headings, header.is_some())?;
         let values = survey.rows().flat_map(|row| row.cells.iter().zip(&roles));
         let values = values.filter(|(_, role)| **role == Role::Value).map(|(cell, _)| &**cell);
-        let notation = Notation::new(decimal, delimiter, values);
+        let notation = Notation::new(options.decimal, delimiter, values);
         let top = header.unwrap_or(first_row);
-        let record = survey.lines[top].record;
         let mut notes = Vec::from_iter((top > 0).then_some(Notice::Preamble(top)));
-        notes.extend(header.is_none().then_some(Notice::NoHeader));
-        let body = if header.is_some() { head.end_of(record) } else { head.start_of(record) };
-        Ok(Self { delimiter, notation, headings, roles, body, notes })
+        let body = match header {
+            Some(header) => survey.body(header, first_row, &mut notes),
+            None => head.start_of(survey.lines[top].record),
+        };
+        let may_end_early = false;
+        let mut layout = Self { delimiter, may_end_early, notation, headings, roles, body, notes };
+        let names = layout.roles.iter().position(|&role| role == Role::Name);
+        let rows = survey.rows().flat_map(|row| names.map(|c| row.cell(c).to_owned())).collect();
+        // One gene may well be unlike the others, but a sample is not.
+        if (Sides { rows, ..layout.sides() }).orient(options)?.0 == SamplesIn::Columns {
+            survey.set_aside_facts(&layout.headings, &mut layout.roles);
+        }
+        Ok(layout)
     }
-}
 
-/// The delimiter that sets the most numbers apart. Names such as `cell 1` favour the space, so it
-/// counts for half.
-pub(super) fn delimiter(head: &Block) -> u8 {
-    let score = |delimiter: u8| {
-        let records = head.records().filter(|record| !is_comment(record)).take(LINES);
-        let fields = records.flat_map(|record| Fields::new(record, delimiter).skip(1).take(LINES));
-        fields.filter(|field| is_number(field)).count() * if delimiter == b' ' { 1 } else { 2 }
-    };
-    DELIMITERS.into_iter().min_by_key(|&delimiter| Reverse(score(delimiter))).unwrap_or(b'\t')
+    /// The names in the header, with room for those of the rows.
+    pub(super) fn sides(&self) -> Sides {
+        let headed = |wanted: Role| {
+            let columns = self.headings.iter().zip(&self.roles);
+            columns.filter(move |(_, role)| **role == wanted).map(|(heading, _)| heading.clone())
+        };
+        let annotations = headed(Role::Annotation).map(|name| Column::new(name, vec![])).collect();
+        let (corner, columns) = (headed(Role::Name).collect(), headed(Role::Value).collect());
+        Sides { corner, rows: Vec::new(), columns, annotations }
+    }
 }
 
 impl<'a> Survey<'a> {
     fn new(head: &'a Block, delimiter: u8) -> Result<Self, Fault> {
         let mut seen = 0;
-        let lines: Vec<Line<'_>> = (head.records().map(|record| Line::new(record, delimiter)))
-            .filter(|line| line.width() > 0)
-            .take_while(|line| {
-                seen += usize::from(!is_comment(line.record));
-                seen <= LINES
-            })
-            .collect();
-        let mut rows: Vec<usize> = (0..lines.len()).collect();
-        rows.retain(|&row| {
-            !is_comment(lines[row].record) && lines[row].cells[1..].iter().any(|c| is_number(c))
-        });
-        let fields =
-            commonest(rows.iter().map(|&row| lines[row].cells.len())).ok_or_else(|| {
-                Fault::Unsupported(
-                "no table of numbers was found: expected a header, then rows of a name and values \
-                 parted by commas, tabs, semicolons or spaces"
-                    .into(),
-            )
-            })?;
+        let is_early = |line: &Line<'_>| {
+            seen += usize::from(!is_comment(line.record));
+            seen <= LINES
+        };
+        let lines = Vec::from_iter(head.lines(delimiter).take_while(is_early));
+        let is_row =
+            |l: &Line<'_>| !is_comment(l.record) && l.cells[1..].iter().any(|c| is_number(c));
+        let mut rows = Vec::from_iter((0..lines.len()).filter(|&row| is_row(&lines[row])));
+        let problem = "no table was found: expected a header, then rows of a name and numbers";
+        let fields = commonest(rows.iter().map(|&row| lines[row].cells.len()));
+        let fields = fields.ok_or_else(|| Fault::Unsupported(problem.into()))?;
         rows.retain(|&row| lines[row].cells.len() == fields);
         let width = rows.iter().map(|&row| lines[row].width()).max().unwrap_or(0);
         // The first may be a header of numbers.
@@ -117,58 +116,53 @@ impl<'a> Survey<'a> {
             let cells = rows.iter().map(|&row| lines[row].cell(column));
             let present = cells.filter(|cell| !is_missing(cell));
             match (present.clone().filter(|cell| is_number(cell)).count(), present.count()) {
-                (_, 0) => Content::Nothing,
-                (numbers, all) if 2 * numbers >= all => Content::Numbers,
-                _ => Content::Text,
+                (_, 0) => Role::Blank,
+                (numbers, all) if 2 * numbers >= all => Role::Value,
+                _ => Role::Annotation,
             }
         };
-        let contents = (0..fields).map(content).collect();
-        Ok(Self { head, lines, rows, fields, width, contents })
+        let contents = Vec::from_iter((0..fields).map(content));
+        let first_column = contents.iter().position(|&role| role != Role::Blank).unwrap_or(0);
+        Ok(Self { head, lines, rows, first_column, fields, width, contents })
     }
 
     fn rows(&self) -> impl Iterator<Item = &Line<'a>> {
         self.rows.iter().map(|&row| &self.lines[row])
     }
 
-    /// The column that the table starts in.
-    fn first_column(&self) -> usize {
-        self.contents.iter().position(|&content| content != Content::Nothing).unwrap_or(0)
-    }
-
     /// A line's fields in the columns of numbers, other than the first column.
     fn values<'s>(&'s self, line: &'s Line<'a>) -> impl Iterator<Item = &'s str> {
-        let columns = self.first_column() + 1..self.width;
-        columns.filter(|&column| self.contents[column] == Content::Numbers).map(|c| line.cell(c))
+        let columns = self.first_column + 1..self.width;
+        columns.filter(|&column| self.contents[column] == Role::Value).map(|c| line.cell(c))
     }
 
     /// The first line that is mostly numbers.
     fn first_row(&self) -> usize {
         let is_row = |line: &Line<'a>| {
-            let (numbers, all) =
-                (self.values(line).filter(|cell| is_number(cell)), self.values(line));
+            let numbers = self.values(line).filter(|cell| is_number(cell)).count();
             let short = usize::from(line.cells.len() + 1 == self.fields && is_number(line.cell(0)));
-            !is_comment(line.record) && 2 * (numbers.count() + short) > all.count()
+            !is_comment(line.record) && 2 * (numbers + short) > self.values(line).count()
         };
         self.lines[..self.rows[0]].iter().position(is_row).unwrap_or(self.rows[0])
     }
 
-    /// The header, which is the widest and fullest line above the numbers. Failing that, it may
-    /// be numbers itself, or a comment.
+    /// The header, which is the line above the numbers with the most different fields. Failing
+    /// that, it may be numbers itself, or a comment.
     fn header(&self, first_row: usize) -> Result<Option<usize>, Fault> {
         let fits = |line: &Line<'a>| {
             (self.width - 1..=self.fields).contains(&line.width())
-                && 2 * line.filled() >= self.width - self.first_column()
+                && 2 * line.filled() >= self.width - self.first_column
         };
-        let above = self.lines[..first_row].iter().enumerate();
-        let titles = above.filter(|(_, line)| !is_comment(line.record));
-        let best = (titles.clone().filter(|(_, line)| fits(line)))
-            .min_by_key(|(_, line)| Reverse((line.width(), line.filled())));
+        let variety = |l: &Line<'a>| {
+            count_distinct(l.cells[l.width() + 1 - self.width..].iter().filter(|c| is_text(c)))
+        };
+        let titles = self.lines[..first_row].iter().enumerate().filter(|l| !is_comment(l.1.record));
+        let best = titles.clone().filter(|l| fits(l.1)).min_by_key(|l| Reverse(variety(l.1)));
         let row = &self.lines[first_row];
-        let corner = row.cell(self.first_column());
+        let (corner, is_short) = (row.cell(self.first_column), row.cells.len() + 1 == self.fields);
         if let Some((place, _)) = best {
             Ok(Some(place))
-        } else if corner.is_empty() || is_name_heading(corner) || row.cells.len() + 1 == self.fields
-        {
+        } else if corner.is_empty() || is_name_heading(corner) || is_short {
             Ok(Some(first_row))
         } else if first_row > 0 && fits(&self.lines[first_row - 1]) {
             Ok(Some(first_row - 1))
@@ -183,15 +177,46 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Where the body starts: below any further header, such as a row of groups or of units, or the
+    /// line on which pandas names its index.
+    fn body(&self, header: usize, first_row: usize, notes: &mut Vec<Notice>) -> usize {
+        let below = self.lines.iter().take(first_row).skip(header + 1).take_while(|line| {
+            self.values(line).any(is_text)
+                || (line.filled() == 1 && self.lines[header].cell(0).is_empty())
+        });
+        let names: Vec<String> = below.map(|line| line.cell(0).to_owned()).collect();
+        let last = &self.lines[header + names.len()];
+        notes.extend((!names.is_empty()).then_some(Notice::SkippedRows(names)));
+        self.head.end_of(last.record)
+    }
+
+    /// Takes identifiers and lengths from either end of the samples. They are whole numbers, of
+    /// which none is zero and few are small, while a tenth of a sample's are zeros or fractions.
+    fn set_aside_facts(&self, headings: &[String], roles: &mut [Role]) {
+        let mut columns = Vec::from_iter((0..roles.len()).filter(|&c| roles[c] == Role::Value));
+        let cells = |column: usize| self.rows().map(move |row| row.cell(column));
+        let below =
+            |c, least: u64| cells(c).filter(|x| !x.parse().is_ok_and(|x: u64| x >= least)).count();
+        let tenth = self.rows.len() / 10;
+        let can_tell =
+            tenth > 1 && columns.get(columns.len() / 2).is_some_and(|&c| below(c, 1) > tenth);
+        let is_unlike = |c| can_tell && below(c, 1) == 0 && below(c, SMALL) <= tenth;
+        for _ in ["front", "back"] {
+            let facts =
+                columns.iter().take_while(|&&c| is_name_heading(&headings[c]) || is_unlike(c));
+            facts.for_each(|&column| roles[column] = Role::Annotation);
+            columns.reverse();
+        }
+    }
+
     /// One heading for each column. R leaves out the one above the row names.
     fn headings(&self, header: Option<&Line<'a>>) -> Result<Vec<String>, Fault> {
         let Some(header) = header else { return Ok(vec![String::new(); self.width]) };
-        let mut headings: Vec<String> =
-            header.cells[..header.width()].iter().map(|cell| cell.to_string()).collect();
+        let mut headings = Vec::from_iter((0..header.width()).map(|c| header.cell(c).to_owned()));
         if headings.len() < self.width {
             let has_corner = header.cell(0).is_empty() || is_name_heading(header.cell(0));
             let is_short = headings.len() + 1 == self.width;
-            if !is_short || (has_corner && self.contents[1] != Content::Text) {
+            if !is_short || (has_corner && self.contents[1] != Role::Annotation) {
                 return Err(self.misfit(header));
             }
             headings.insert(0, String::new());
@@ -200,39 +225,35 @@ impl<'a> Survey<'a> {
     }
 
     fn roles(&self, headings: &[String], has_header: bool) -> Result<Vec<Role>, Fault> {
-        let mut has_values = false;
-        let mut roles: Vec<Role> = (annotations(headings).into_iter().enumerate())
-            .map(|(column, describes)| match self.contents[column] {
-                Content::Nothing if headings[column].is_empty() && has_header => Role::Blank,
-                Content::Text => Role::Annotation,
-                _ if describes => Role::Annotation,
+        let (mut roles, mut has_values) = (Vec::new(), false);
+        for ((heading, content), describes) in
+            headings.iter().zip(&self.contents).zip(annotations(headings))
+        {
+            roles.push(match content {
+                Role::Blank if heading.is_empty() && has_header => Role::Blank,
                 // Identifiers come before the values, among which may be the gene IDS.
-                _ if !has_values && is_name_heading(&headings[column]) => Role::Annotation,
-                _ => {
-                    has_values |= !headings[column].is_empty();
-                    Role::Value
-                }
-            })
-            .collect();
-        let first = self.first_column();
+                _ if describes || (!has_values && is_name_heading(heading)) => Role::Annotation,
+                Role::Blank => Role::Value,
+                &content => content,
+            });
+            has_values |= roles.last() == Some(&Role::Value) && !heading.is_empty();
+        }
+        let first = self.first_column;
         let unnamed = has_header && headings[first].is_empty();
-        if self.contents[first] == Content::Text {
+        if self.contents[first] == Role::Annotation {
             roles[first] = Role::Name;
-        } else if unnamed && self.contents.get(first + 1) == Some(&Content::Text) {
+        } else if unnamed && self.contents.get(first + 1) == Some(&Role::Annotation) {
             // Row numbers, as pandas and R write them, then the names.
             (roles[first], roles[first + 1]) = (Role::Annotation, Role::Name);
         } else if unnamed || is_name_heading(&headings[first]) {
             roles[first] = Role::Name;
         } else if let Some(names) = (first..roles.len())
-            .find(|&c| self.contents[c] == Content::Text && is_name_heading(&headings[c]))
+            .find(|&c| self.contents[c] == Role::Annotation && is_name_heading(&headings[c]))
         {
             roles[names] = Role::Name;
         } else if has_header && could_be_names(self.rows().map(|row| row.cell(first))) {
-            let problem = format_args!(
-                "the numbers under {:?} could be values or the rows' names; add a column of names, \
-                 or head this one \"id\"",
-                headings[first]
-            );
+            let problem = "the first column could be values or the rows' names; add a column of \
+                           names, or head this one \"id\"";
             return Err(self.head.fault(self.lines[self.rows[0]].record, problem));
         }
         Ok(roles)
@@ -245,8 +266,12 @@ impl<'a> Survey<'a> {
     }
 }
 
+fn is_text(cell: &str) -> bool {
+    !is_missing(cell) && !is_number(cell)
+}
+
 /// Numbers that serve as names are whole, and differ.
-fn could_be_names<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
-    let mut seen = HashSet::new();
-    cells.all(|cell| cell.parse::<u64>().is_ok() && seen.insert(cell))
+fn could_be_names<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let cells: Vec<&str> = cells.collect();
+    count_distinct(cells.iter().filter_map(|cell| cell.parse::<u64>().ok())) == cells.len()
 }

@@ -3,18 +3,10 @@
 use crate::data::is_missing;
 use crate::io::Decimal;
 
-/// Why a field has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unreadable {
-    NotANumber,
-    /// It is one number with a decimal point, and another with a decimal comma.
-    Ambiguous,
-}
-
 /// How the numbers of one table are written, as far as is known.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Notation {
-    decimal: Option<Decimal>,
+    pub(super) decimal: Option<Decimal>,
     /// Whether `1.234` may be a thousand and more, as long as the mark is not known.
     doubts_points: bool,
 }
@@ -33,12 +25,9 @@ impl Notation {
                 continue;
             }
             marked += 1;
-            decimal =
-                decimal.or(match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
-                    (Some(_), None) => Some(Decimal::Point),
-                    (None, Some(_)) => Some(Decimal::Comma),
-                    _ => None,
-                });
+            let [point, comma] =
+                [Decimal::Point, Decimal::Comma].map(|d| d.parse(field).map(|_| d));
+            decimal = decimal.or(point.xor(comma));
             if decimal.is_some() {
                 break;
             }
@@ -49,25 +38,25 @@ impl Notation {
         Self { decimal, doubts_points }
     }
 
-    /// A missing value is NaN.
+    /// A missing value is NaN. A field that the unknown mark leaves in doubt has no value.
     #[inline]
-    pub(super) fn parse(self, field: &str) -> Result<f64, Unreadable> {
+    pub(super) fn parse(self, field: &str) -> Option<f64> {
         match *field.as_bytes() {
-            [digit @ b'0'..=b'9'] => Ok(f64::from(digit - b'0')),
+            [digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
             _ => self.parse_any(field),
         }
     }
 
-    fn parse_any(self, field: &str) -> Result<f64, Unreadable> {
+    fn parse_any(self, field: &str) -> Option<f64> {
         let value = match self.decimal {
             Some(decimal) => decimal.parse(field),
             None if !self.doubts_points && !field.contains(',') => Decimal::Point.parse(field),
             None => match (Decimal::Point.parse(field), Decimal::Comma.parse(field)) {
-                (Some(a), Some(b)) if a != b && !a.is_nan() => return Err(Unreadable::Ambiguous),
+                (Some(a), Some(b)) if a != b && !a.is_nan() => return None,
                 (a, b) => a.or(b),
             },
         };
-        value.or_else(|| is_missing(field).then_some(f64::NAN)).ok_or(Unreadable::NotANumber)
+        value.or_else(|| is_missing(field).then_some(f64::NAN))
     }
 }
 
@@ -92,15 +81,10 @@ impl Decimal {
 
 /// Whether the parts of a whole number are one part, or groups such as 12, 345 and 678.
 fn are_thousands(groups: &[&str]) -> bool {
-    match groups {
-        [first, rest @ ..] if !rest.is_empty() => {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && rest.iter().all(|group| group.len() == 3)
-                && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
-        }
-        _ => true,
-    }
+    let [first, rest @ ..] = groups else { return true };
+    let is_head = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    let are_digits = groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    rest.is_empty() || (is_head && are_digits && rest.iter().all(|group| group.len() == 3))
 }
 
 /// Whether a field is a number under either decimal mark. A missing value is not.

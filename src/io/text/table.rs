@@ -1,107 +1,91 @@
 //! The body of a delimited table, which is never held dense unless it mostly is.
 
+use std::borrow::Cow;
+
 use super::blocks::{Block, Text};
 use super::entries::{Entries, assemble};
 use super::fields::{Fields, Line, is_comment};
 use super::layout::{Layout, Role};
-use super::number::Unreadable;
-use super::orientation::{self, is_ensembl, most};
-use crate::io::annotations::Column;
-use crate::io::dataset::numbered;
+use super::number::is_number;
+use super::orientation::Sides;
+use crate::io::annotations::{Annotations, Column};
 use crate::io::headings::{is_summary, is_symbol_heading};
-use crate::io::{Dataset, Fault, Format, Reader};
+use crate::io::names::{count_distinct, is_symbol, most, mostly_differ};
+use crate::io::{Dataset, Fault, Format, Reader, SamplesIn};
 use crate::notice::Notice;
-use crate::notice::SamplesIn;
 
 pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
-    let layout = Layout::detect(text.head(), options.decimal)?;
+    let layout = Layout::detect(&text.head, options)?;
     let mut table = Table::parse(text, layout)?;
-    let (samples_in, evidence) = orientation::decide(&table, options);
-    table.notes.push(Notice::Orientation { samples_in, evidence });
-    if !table.annotations.is_empty() {
-        let names = table.annotations.iter().map(|column| column.name.clone());
-        table.notes.push(Notice::AnnotationColumns(names.collect()));
+    let Sides { rows, annotations, .. } = &table.sides;
+    // In a long table, two columns of names repeat, but no pair of them does.
+    let is_key = |names: &[String]| {
+        !mostly_differ(names) && count_distinct(rows.iter().zip(names)) == rows.len()
+    };
+    let key = annotations.iter().find(|column| !mostly_differ(rows) && is_key(&column.values));
+    if let Some(Column { name, .. }) = key {
+        let problem = format!("this is a long table; pivot it, to one column for each {name:?}");
+        return Err(Fault::Unsupported(problem));
     }
+    let (samples_in, evidence) = table.sides.orient(options)?;
+    let left_out = annotations.columns()?;
+    table.notes.push(Notice::Orientation { samples_in, evidence });
+    table.notes.extend((!left_out.is_empty()).then_some(Notice::AnnotationColumns(left_out)));
     table.into_dataset(Format::Table, samples_in)
 }
 
 /// A table as it lies in its file.
 pub(super) struct Table {
-    /// The heading above the names of the rows.
-    pub(super) corner: String,
-    pub(super) rows: Vec<String>,
-    pub(super) columns: Vec<String>,
-    pub(super) annotations: Vec<Column>,
+    pub(super) sides: Sides,
+    /// The first field of each line that is no row.
+    pub(super) skipped: Vec<String>,
     notes: Vec<Notice>,
     parts: Vec<Entries>,
 }
 
 impl Table {
     pub(super) fn parse(text: Text, layout: Layout) -> Result<Self, Fault> {
-        let headed = |wanted: Role| {
-            let columns = layout.headings.iter().zip(&layout.roles);
-            columns.filter(move |(_, role)| **role == wanted).map(|(heading, _)| heading.clone())
-        };
-        let mut table = Self {
-            corner: headed(Role::Name).next().unwrap_or_default(),
-            rows: Vec::new(),
-            columns: headed(Role::Value).collect(),
-            annotations: headed(Role::Annotation)
-                .map(|name| Column::new(name, Vec::new()))
-                .collect(),
-            notes: layout.notes.clone(),
-            parts: Vec::new(),
-        };
+        let (mut sides, mut parts, mut skipped) = (layout.sides(), Vec::new(), Vec::new());
         let parser = Parser { spans: layout.roles.chunk_by(Role::eq).collect(), layout: &layout };
-        let mut skipped = Vec::new();
         for mut part in text.parse(layout.body, |block| parser.block(block))? {
-            part.entries.shift(table.rows.len() as u32);
-            table.parts.push(part.entries);
-            table.rows.extend(part.names);
+            part.entries.shift(sides.rows.len() as u32);
+            parts.push(part.entries);
+            sides.rows.extend(part.names);
             skipped.extend(part.skipped);
-            for (column, cell) in (0..table.annotations.len()).cycle().zip(part.annotations) {
-                table.annotations[column].values.push(cell);
+            for (column, cell) in (0..sides.annotations.len()).cycle().zip(part.annotations) {
+                sides.annotations[column].values.push(cell);
             }
         }
-        if table.rows.is_empty() || table.columns.is_empty() {
+        if sides.rows.is_empty() || sides.columns.is_empty() {
             return Err(Fault::Unsupported("the table has names, but no values".into()));
         }
-        for names in [&mut table.rows, &mut table.columns] {
-            if names.iter().all(String::is_empty) {
-                *names = numbered(names.len());
-            }
-        }
-        table.notes.extend((!skipped.is_empty()).then_some(Notice::SkippedRows(skipped)));
-        Ok(table)
+        Ok(Self { sides, skipped, notes: layout.notes, parts })
     }
 
     pub(super) fn into_dataset(self, format: Format, side: SamplesIn) -> Result<Dataset, Fault> {
-        let Self { rows, columns, annotations, notes, parts, .. } = self;
-        let mut data = if side == SamplesIn::Rows {
-            let matrix = assemble(rows.len(), columns.len(), &parts, |_, i, j| (i, j))?;
-            let mut data = Dataset::new(format, matrix, rows, columns);
-            data.annotations = Box::new(annotations);
-            data
-        } else {
-            // GTEx and CCLE put the symbol of each Ensembl gene under "Description".
-            let holds_symbols = |column: &Column| {
-                is_symbol_heading(&column.name)
-                    || (most(&rows, is_ensembl) && most(&column.values, is_symbol))
-                        && column.name.eq_ignore_ascii_case("description")
-            };
-            let symbols = annotations.into_iter().find(holds_symbols);
-            let matrix = assemble(columns.len(), rows.len(), &parts, |_, i, j| (j, i))?;
-            let mut data = Dataset::new(format, matrix, columns, rows);
-            data.prefer_symbols(symbols.map(|column| column.values).unwrap_or_default());
-            data
+        let Self { sides, skipped, mut notes, parts } = self;
+        let Sides { rows, columns, annotations, .. } = sides;
+        let has_symbols = most(&rows, is_symbol);
+        let is_turned = side == SamplesIn::Columns;
+        let (samples, genes) = if is_turned { (columns, rows) } else { (rows, columns) };
+        let locate = |_, i, j| if is_turned { (j, i) } else { (i, j) };
+        let matrix = assemble(samples.len(), genes.len(), &parts, locate)?;
+        let mut data = Dataset::new(format, matrix, samples, genes);
+        // GTEx, CCLE and many a GCT file put the symbols under "Description".
+        let holds_symbols = |Column { name, values }: &Column| {
+            let are_better = !has_symbols && most(values, is_symbol) && mostly_differ(values);
+            is_symbol_heading(name) || (name.eq_ignore_ascii_case("description") && are_better)
         };
-        data.notes = notes;
-        Ok(data)
+        if is_turned {
+            data.prefer_symbols(
+                annotations.into_iter().find(holds_symbols).unwrap_or_default().values,
+            );
+        } else {
+            data.annotations = Box::new(annotations);
+        }
+        notes.extend((!skipped.is_empty()).then_some(Notice::SkippedRows(skipped)));
+        Ok(Dataset { notes, ..data })
     }
-}
-
-fn is_symbol(text: &str) -> bool {
-    !text.contains(' ')
 }
 
 /// The rows of one block.
@@ -111,7 +95,6 @@ struct Part {
     /// The annotations of the first row, then those of the second, and so on.
     annotations: Vec<String>,
     entries: Entries,
-    /// The first field of each line that is no row.
     skipped: Vec<String>,
 }
 
@@ -124,7 +107,7 @@ struct Parser<'a> {
 /// Why a line is not a row.
 enum Flaw {
     Width,
-    Value { column: usize, cause: Unreadable },
+    Value { column: usize },
     Summary,
 }
 
@@ -147,7 +130,8 @@ impl Parser<'_> {
     }
 
     fn row(&self, record: &str, part: &mut Part) -> Result<(), Flaw> {
-        let mut fields = Fields::new(record, self.layout.delimiter);
+        let Layout { delimiter, may_end_early, notation, roles, .. } = self.layout;
+        let mut fields = Fields::new(record, *delimiter);
         let (row, mut name) = (part.names.len() as u32, String::new());
         let (mut column, mut place, mut has_values) = (0, 0, false);
         for span in &self.spans {
@@ -158,11 +142,11 @@ impl Parser<'_> {
                     (column, place, has_values) =
                         (column + zeros, place + zeros, has_values | (zeros > 0));
                 }
-                let field = fields.next().ok_or(Flaw::Width)?;
+                let is_spared = *may_end_early && column + 1 == roles.len();
+                let field = fields.next().or(is_spared.then(Cow::default)).ok_or(Flaw::Width)?;
                 match span[0] {
                     Role::Value => {
-                        let value = self.layout.notation.parse(&field);
-                        let value = value.map_err(|cause| Flaw::Value { column, cause })?;
+                        let value = notation.parse(&field).ok_or(Flaw::Value { column })?;
                         part.entries.push(row, place as u32, value);
                         (place, has_values) = (place + 1, has_values | !field.is_empty());
                     }
@@ -195,26 +179,19 @@ impl Parser<'_> {
 
     fn refuse(&self, block: &Block, line: &Line<'_>, flaw: Flaw) -> Result<(), Fault> {
         let (found, due) = (line.cells.len(), self.layout.roles.len());
-        Err(match flaw {
+        let problem = match flaw {
             Flaw::Summary => return Ok(()),
-            Flaw::Value { column, cause: Unreadable::Ambiguous } => Fault::AmbiguousNumber {
-                line: block.line_of(line.record),
-                field: line.cell(column).to_owned(),
-            },
-            Flaw::Value { column, cause: Unreadable::NotANumber } => {
-                let (field, place) = (format!("{:.60}", line.cell(column)), column + 1);
-                let problem = format_args!(
-                    "{field:?} in column {place} is not a number; correct it, or write NA"
-                );
-                block.fault(line.record, problem)
+            Flaw::Value { column } => {
+                let field = format!("{:.60}", line.cell(column));
+                if self.layout.notation.decimal.is_none() && is_number(&field) {
+                    return Err(Fault::AmbiguousNumber { line: block.line_of(line.record), field });
+                }
+                format!("{field:?} in column {} is no number; correct it, or write NA", column + 1)
             }
-            Flaw::Width if found == due => {
-                block.fault(line.record, "there is a value in a column that has no heading")
-            }
-            Flaw::Width => {
-                block.fault(line.record, format_args!("expected {due} fields, found {found}"))
-            }
-        })
+            Flaw::Width if found == due => "there is a value in a column with no heading".into(),
+            Flaw::Width => format!("expected {due} fields, found {found}"),
+        };
+        Err(block.fault(line.record, problem))
     }
 }
 

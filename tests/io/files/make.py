@@ -80,6 +80,20 @@ def version_0_6() -> None:
         file["uns/type_categories"] = fixed(TYPES)
 
 
+def other_writers() -> None:
+    """What anndata 0.14 and 0.6.22, Monocle and SeuratDisk write."""
+    obs = pd.DataFrame({"type/fine": np.array([1, 0, -(2**31), 1, 0], "i4")}, index=CELLS)
+    var = pd.DataFrame({"gene_short_name": SYMBOLS}, index=IDS)
+    data = anndata.AnnData(COUNTS.astype("f2"), obs=obs, var=var, layers={"counts": 2 * COUNTS})
+    data.obsm["X_umap"] = pd.DataFrame(UMAP, index=CELLS, columns=["y", "x"])
+    data.write_h5ad(HERE / "numbered.h5ad", compat="0.14")
+    with h5py.File(HERE / "strings.h5ad", "w") as file:
+        file["X"] = COUNTS
+        file["obs"] = np.array([(name,) for name in CELLS], [("index", h5py.string_dtype())])
+        storage = {"compression": "gzip", "shuffle": True}
+        anndata.io.write_elem(file, "var", var, dataset_kwargs=storage)
+
+
 def cell_ranger() -> None:
     with h5py.File(HERE / "ranger3.h5", "w") as file:
         group = file.create_group("matrix")
@@ -101,4 +115,5 @@ if __name__ == "__main__":
     current()
     version_0_7()
     version_0_6()
+    other_writers()
     cell_ranger()
