@@ -77,6 +77,7 @@ pub mod report;
 // Methods.
 pub mod classify;
 pub mod cluster;
+pub mod layout;
 pub mod markers;
 pub mod simulate;
 

@@ -32,6 +32,10 @@ pub enum Notice {
     UnlistedSamples(Vec<String>),
     /// A Matrix Market file took its names from these files, known by their lengths.
     NameFiles(Vec<PathBuf>),
+    /// These parts of the input have the names of results, and gained `_input` in the output.
+    Renamed(Vec<String>),
+    /// These parts of the inputs are not in the `.h5ad` output.
+    NotCarried(Vec<String>),
     /// These classes differ only in letter case, spaces or underscores, and were kept apart.
     AlikeClasses(Vec<String>),
     /// The rows or columns of a matrix have no names, and were numbered.
@@ -100,13 +104,14 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// Whether a result could mislead someone who has not seen this: samples were left out, or a
+    /// Whether a result could mislead someone who has not seen this: samples or data were left out, or a
     /// matrix was left unnamed or read by custom alone. The program prints these even with `--quiet`.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,
             Self::Orientation { evidence: Evidence::Custom, .. }
                 | Self::Unnamed { .. }
+                | Self::NotCarried(_)
                 | Self::EmptySamples(_)
                 | Self::EmptyDroplets { .. }
                 | Self::Outliers(_)
@@ -147,6 +152,12 @@ impl fmt::Display for Notice {
                     .flat_map(|file| file.file_name())
                     .map(|name| name.display().to_string());
                 write!(f, "names were taken from {}", listed(&Vec::from_iter(names)))
+            }
+            Self::Renamed(parts) => {
+                write!(f, "kept with \"_input\" after their names: {}", listed(parts))
+            }
+            Self::NotCarried(parts) => {
+                write!(f, "not carried over from the input: {}", listed(parts))
             }
             Self::AlikeClasses(names) => {
                 write!(f, "classes that look alike were kept apart: {}", listed(names))

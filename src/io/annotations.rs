@@ -17,6 +17,16 @@ pub(super) trait Annotations: Debug + Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The columns that describe the genes.
+    fn gene_columns(&self) -> Result<Vec<Column>, Fault> {
+        Ok(Vec::new())
+    }
+
+    /// The parts of the file other than the matrix that was read and the columns.
+    fn others(&self) -> Result<Vec<String>, Fault> {
+        Ok(Vec::new())
+    }
+
     /// One of the [`embeddings`](Self::embeddings), with samples as rows.
     fn embedding(&self, name: &str) -> Result<Matrix, Fault> {
         Err(Fault::not_found("embedding", name, Vec::new()))
@@ -39,10 +49,33 @@ impl Annotations for Vec<Column> {
 pub(super) struct Column {
     pub(super) name: String,
     pub(super) values: Vec<String>,
+    pub(super) kind: Kind,
+}
+
+/// The type that a column has in its file. Flags are `True` or `False`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    Text,
+    Category,
+    Flag,
+    Integer,
+    Real,
+}
+
+impl Kind {
+    /// The kind that holds the values of both.
+    pub(super) fn join(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Integer | Self::Real, Self::Integer | Self::Real) => Self::Real,
+            _ => Self::Text,
+        }
+    }
 }
 
 impl Column {
     pub(super) fn new(name: impl Into<String>, values: Vec<String>) -> Self {
-        Self { name: name.into(), values }
+        Self { name: name.into(), values, kind: Kind::Text }
     }
 }

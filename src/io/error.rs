@@ -129,6 +129,20 @@ pub enum Fault {
     Matrix(#[from] crate::Error),
 }
 
+/// A fault in writing HDF5. One in reading it is [`Fault::Damaged`].
+impl From<hdf5_pure::Error> for Fault {
+    fn from(error: hdf5_pure::Error) -> Self {
+        Self::Io(std::io::Error::other(error))
+    }
+}
+
+/// A fault in an input, met while another file is written.
+impl From<FileError> for Fault {
+    fn from(error: FileError) -> Self {
+        Self::Matrix(error.into())
+    }
+}
+
 impl Fault {
     pub(super) fn damaged(detail: impl Display) -> Self {
         Self::Damaged(detail.to_string())

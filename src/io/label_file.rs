@@ -18,12 +18,12 @@ type Row = Vec<String>;
 #[derive(Clone, Debug)]
 pub struct LabelFile {
     path: PathBuf,
-    content: Content,
+    pub(super) content: Content,
     column: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-enum Content {
+pub(super) enum Content {
     /// Rows of equal length, of which the first may be a header.
     Table(Vec<Row>),
     /// The class of each sample, in the matrix's order: by number, and by appearance.

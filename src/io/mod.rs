@@ -28,6 +28,7 @@ mod dataset;
 mod error;
 mod features;
 mod folder;
+mod h5ad;
 mod hdf5;
 mod headings;
 mod inputs;
@@ -45,6 +46,7 @@ use std::path::Path;
 
 pub use dataset::{Dataset, Format};
 pub use error::{Fault, FileError};
+pub use h5ad::H5ad;
 pub use label_file::LabelFile;
 pub use output::Output;
 pub use reader::{Decimal, Reader};

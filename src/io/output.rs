@@ -46,16 +46,35 @@ impl Output {
             writer.flush()
         };
         match &self.file {
-            None => File::options().append(true).open(&self.path).and_then(|device| fill(&device)),
-            Some(file) => draft(file).and_then(|draft| {
-                fill(draft.as_file())?;
-                if let Ok(old) = fs::metadata(file) {
-                    draft.as_file().set_permissions(old.permissions())?;
-                }
-                draft.persist(file).map(drop).map_err(|failure| failure.error)
-            }),
+            None => File::options()
+                .append(true)
+                .open(&self.path)
+                .and_then(|device| fill(&device))
+                .in_file(&self.path),
+            Some(_) => self.replace(|draft| Ok(fill(&File::create(draft)?)?)),
         }
-        .in_file(&self.path)
+    }
+
+    /// As [`write`](Self::write), for contents that need the draft's path.
+    pub(super) fn replace(
+        &self,
+        fill: impl FnOnce(&Path) -> Result<(), Fault>,
+    ) -> Result<(), FileError> {
+        let replace = |file: &PathBuf| {
+            let draft = draft(file)?.into_temp_path();
+            fill(&draft)?;
+            if let Ok(old) = fs::metadata(file) {
+                fs::set_permissions(&draft, old.permissions())?;
+            }
+            Ok(draft.persist(file).map_err(|failure| failure.error)?)
+        };
+        let stream = || Fault::Unsupported("this format cannot be written to a stream".into());
+        self.file.as_ref().ok_or_else(stream).and_then(replace).in_file(&self.path)
+    }
+
+    /// The path that was given.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 }
 

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::annotations::{Column, Kind};
 use super::error::InFile;
 use super::inputs::{expand, short_names};
-use super::{Dataset, Fault, FileError, Labels, Reader};
+use super::label_file::Content;
+use super::{Dataset, Fault, FileError, LabelFile, Labels, Reader};
 use crate::Error;
 use crate::data::{Data, Genes};
 use crate::error::{check_enough, check_shape};
@@ -150,16 +152,64 @@ impl Study {
     /// One of the [`label_columns`](Self::label_columns), as classes. The samples of an input that
     /// lacks it have none.
     pub fn labels(&self, column: &str) -> Result<Labels, FileError> {
-        let has = |columns: &[String]| columns.iter().any(|name| name == column);
-        let (is_known, mut values) = (has(&self.label_columns()?), Vec::new());
+        Ok(Labels::from_names(self.column(column)?.values.iter().map(String::as_str)))
+    }
+
+    /// The class of each sample in a file of labels. Where that has the columns `sample` and
+    /// `input`, as a study's result table does, samples of the same name are told apart by input.
+    pub fn labels_in(&self, file: &LabelFile) -> Result<Labels, FileError> {
+        let qualified = |sample: &str, input: &str| format!("{sample} in {input}");
+        let mut by_input = file.clone();
+        if let Content::Table(rows) = &mut by_input.content
+            && let Some(input) = rows[0].iter().position(|heading| heading == "input")
+            && rows[0][0] == "sample"
+            && rows.iter().any(|row| self.names.contains(&row[input]))
+        {
+            rows[1..].iter_mut().for_each(|row| row[0] = qualified(&row[0], &row[input]));
+            let samples = self.samples.iter().zip(self.sources());
+            return by_input
+                .labels(&Vec::from_iter(samples.map(|(name, input)| qualified(name, input))));
+        }
+        file.labels(&self.samples)
+    }
+
+    pub(super) fn column(&self, name: &str) -> Result<Column, FileError> {
+        let has = |columns: &[String]| columns.iter().any(|column| column == name);
+        let (is_known, mut values, mut kinds) =
+            (has(&self.label_columns()?), Vec::new(), Vec::new());
         for input in &self.inputs {
             if is_known && !has(&input.label_columns()?) {
                 values.resize(values.len() + input.samples.len(), String::new());
             } else {
-                values.extend(input.column(column)?.values);
+                let column = input.column(name)?;
+                values.extend(column.values);
+                kinds.push(column.kind);
             }
         }
-        Ok(Labels::from_names(values.iter().map(String::as_str)))
+        let kind = kinds.into_iter().reduce(Kind::join).unwrap_or_default();
+        Ok(Column { name: name.to_owned(), values, kind })
+    }
+
+    /// The columns about the genes on which all inputs that have them agree, and the paths of the
+    /// others.
+    pub(super) fn gene_columns(&self) -> Result<(Vec<Column>, Vec<String>), FileError> {
+        let (mut agreed, mut disputed) = (Vec::<Column>::new(), HashSet::new());
+        for (input, places) in self.inputs.iter().zip(&self.columns) {
+            for mut column in input.annotations.gene_columns().in_file(&input.files[0])? {
+                let value = |place: &Option<usize>| column.values.get((*place)?).cloned();
+                column.values =
+                    places.iter().map(|place| value(place).unwrap_or_default()).collect();
+                match agreed.iter().find(|first| first.name == column.name) {
+                    None => agreed.push(column),
+                    Some(first) => {
+                        disputed.extend((first.values != column.values).then_some(column.name))
+                    }
+                }
+            }
+        }
+        let others = agreed.extract_if(.., |column| disputed.contains(&column.name));
+        let others = others.map(|column| format!("var/{}", column.name)).collect();
+        Ok((agreed, others))
     }
 
     /// The [embeddings](Dataset::embeddings) that every input has.

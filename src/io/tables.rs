@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 
+use super::annotations::{Column, Kind};
 use crate::classify::Classification;
 use crate::markers::Markers;
 use crate::model::Predictions;
@@ -26,6 +27,7 @@ type Fields<'a> = Box<dyn Fn(usize) -> io::Result<Cow<'a, str>> + 'a>;
 #[must_use]
 pub struct SampleTable<'a> {
     headings: Vec<&'a str>,
+    kinds: Vec<Kind>,
     lengths: Vec<usize>,
     columns: Vec<Fields<'a>>,
 }
@@ -33,19 +35,24 @@ pub struct SampleTable<'a> {
 impl<'a> SampleTable<'a> {
     /// Starts with the column `sample`.
     pub fn new(samples: &'a [String]) -> Self {
-        let empty = Self { headings: Vec::new(), lengths: Vec::new(), columns: Vec::new() };
+        let empty = Self {
+            headings: Vec::new(),
+            kinds: Vec::new(),
+            lengths: Vec::new(),
+            columns: Vec::new(),
+        };
         empty.text("sample", samples.iter().map(String::as_str))
     }
 
     /// Adds a column of names.
     pub fn text(self, heading: &'a str, values: impl IntoIterator<Item = &'a str>) -> Self {
         let values: Vec<&str> = values.into_iter().collect();
-        self.column(heading, values.len(), move |row| Ok(guarded(values[row])))
+        self.column(heading, Kind::Category, values.len(), move |row| Ok(guarded(values[row])))
     }
 
     /// Adds a column of cluster numbers, which is empty for an unassigned sample.
     pub fn clusters(self, heading: &'a str, clusters: &'a [Option<usize>]) -> Self {
-        self.column(heading, clusters.len(), |row| {
+        self.column(heading, Kind::Category, clusters.len(), |row| {
             Ok(clusters[row].map(|cluster| cluster.to_string()).unwrap_or_default().into())
         })
     }
@@ -53,7 +60,7 @@ impl<'a> SampleTable<'a> {
     /// Adds a column of numbers with four decimals, which is empty where there is none.
     pub fn numbers(self, heading: &'a str, values: impl IntoIterator<Item = Option<f64>>) -> Self {
         let values: Vec<Option<f64>> = values.into_iter().collect();
-        self.column(heading, values.len(), move |row| {
+        self.column(heading, Kind::Real, values.len(), move |row| {
             Ok(values[row].map(|value| format!("{value:.4}")).unwrap_or_default().into())
         })
     }
@@ -69,7 +76,8 @@ impl<'a> SampleTable<'a> {
         let class = |row: usize| classes[row].map_or(Ok("".into()), |at| name(class_names, at));
         let shown = |(row, &confidence): (usize, &f64)| classes.get(row)?.map(|_| confidence);
         let confidences = confidences.iter().enumerate().map(shown);
-        self.column("class", classes.len(), class).numbers("confidence", confidences)
+        self.column("class", Kind::Category, classes.len(), class)
+            .numbers("confidence", confidences)
     }
 
     /// Adds a column for each class's probability, and `novelty` for that of none of them. All are
@@ -99,13 +107,25 @@ impl<'a> SampleTable<'a> {
         write::<Vec<_>>(out, &self.headings, (0..self.lengths[0]).map(fields))
     }
 
+    /// The columns after `sample`, with the names as they are.
+    pub(super) fn to_columns(&self) -> io::Result<Vec<Column>> {
+        let column = |at: usize| {
+            let field = |row| Ok(unguarded(&self.columns[at](row)?).to_owned());
+            let values = (0..self.lengths[at]).map(field).collect::<io::Result<_>>()?;
+            Ok(Column { name: self.headings[at].to_owned(), values, kind: self.kinds[at] })
+        };
+        (1..self.columns.len()).map(column).collect()
+    }
+
     fn column(
         mut self,
         heading: &'a str,
+        kind: Kind,
         len: usize,
         fields: impl Fn(usize) -> io::Result<Cow<'a, str>> + 'a,
     ) -> Self {
         self.headings.push(heading);
+        self.kinds.push(kind);
         self.lengths.push(len);
         self.columns.push(Box::new(fields));
         self

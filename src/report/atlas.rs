@@ -1,24 +1,21 @@
 //! Which samples a page's maps show, and where.
 
-use faer::{Mat, MatRef};
+use faer::MatRef;
 use maud::{Markup, html};
 use rand::seq::SliceRandom;
 
 use super::figure::Map;
-use super::layout::lay_out;
 use super::legend::Legend;
 use super::text;
 use crate::Result;
 use crate::context::{Context, Stage};
-use crate::preprocess::{Features, Preparation, PrincipalComponents};
+use crate::layout::{FEWEST_TO_LAY_OUT, map_of};
+use crate::preprocess::Features;
 
 /// More dots than this only hide each other.
 const MOST_DOTS: usize = 20_000;
 /// However rare a group is, this many of its samples are drawn.
 const FEWEST_PER_GROUP: usize = 40;
-/// Fewer samples than this have no neighbourhoods to keep.
-const FEWEST_TO_LAY_OUT: usize = 20;
-const COMPONENTS: usize = 30;
 
 /// A map, and where its coordinates came from.
 pub(super) struct Atlas {
@@ -34,37 +31,24 @@ impl Atlas {
         legend: &Legend,
         cx: &Context,
     ) -> Self {
-        let samples = choose(legend, |_| true, cx);
-        let points: Vec<_> =
-            samples.iter().map(|&i| [coordinates[(i, 0)], coordinates[(i, 1)]]).collect();
-        Self {
-            map: Map::new(&samples, &points),
-            source: format!("Coordinates from {}.", text::name(name)),
-        }
+        let samples = choose(legend, |sample| coordinates[(sample, 0)].is_finite(), cx);
+        Self::at(&samples, coordinates, format!("Coordinates from {}.", text::name(name)))
     }
 
     /// Lays out the features. The labels choose the samples, and have no say in where they go.
     pub(super) fn of(features: &Features, legend: &Legend, cx: &Context) -> Result<Self> {
-        let (rows, profiles) = (features.rows(), features.profiles());
-        let samples = choose(legend, |sample| rows[sample].is_some(), cx);
-        let chosen: Vec<usize> = samples.iter().filter_map(|&sample| rows[sample]).collect();
-        let chosen = Mat::from_fn(chosen.len(), profiles.ncols(), |i, j| profiles[(chosen[i], j)]);
-        let steps = Preparation::from(PrincipalComponents::of_embedding().components(COMPONENTS));
-        let reduced = steps.fit(&chosen, cx)?.features;
-        let components = reduced.values();
-        let (places, source) = if components.nrows() >= FEWEST_TO_LAY_OUT && components.ncols() > 2
-        {
-            let source =
-                "A UMAP-like layout: neighbours stay close, but long distances mean little.";
-            (lay_out(components, cx)?, source)
+        let samples = choose(legend, |sample| features.rows()[sample].is_some(), cx);
+        let source = if samples.len() >= FEWEST_TO_LAY_OUT && features.profiles().ncols() > 2 {
+            "A UMAP-like layout: neighbours stay close, but long distances mean little."
         } else {
-            let place =
-                |row: faer::RowRef<'_, f64>| [row[0], row.iter().nth(1).copied().unwrap_or(0.0)];
-            (components.row_iter().map(place).collect(), "The first two principal components.")
+            "The first two principal components."
         };
-        let points: Vec<_> =
-            reduced.rows().iter().map(|row| row.map_or([f64::NAN; 2], |row| places[row])).collect();
-        Ok(Self { map: Map::new(&samples, &points), source: source.to_owned() })
+        Ok(Self::at(&samples, map_of(features, &samples, cx)?.as_ref(), source.to_owned()))
+    }
+
+    fn at(samples: &[usize], places: MatRef<'_, f64>, source: String) -> Self {
+        let points = Vec::from_iter(samples.iter().map(|&i| [places[(i, 0)], places[(i, 1)]]));
+        Self { map: Map::new(samples, &points), source }
     }
 
     /// Says what the map of these many samples shows.

@@ -25,7 +25,6 @@ mod clustering;
 mod depth;
 mod figure;
 mod genes;
-mod layout;
 mod legend;
 mod page;
 mod palette;

@@ -94,3 +94,22 @@ fn the_demo_prints_its_scores() {
     let ari: f64 = run.stdout.split([' ', ',']).find_map(|word| word.parse().ok()).unwrap();
     assert!(run.stdout.contains("ARI") && ari > 0.95, "{}", run.stdout);
 }
+
+#[test]
+fn a_studys_results_come_back_from_anndata_and_from_its_table() {
+    let study = Study::new();
+    study.write("again.csv", &study.read("counts.csv").replace(",1,", ",2,"));
+    let table = study.succeed("cluster counts.csv again.csv").stdout;
+    study.write("out.csv", &table);
+    let scores = study.succeed("cluster counts.csv again.csv --truth out.csv -o out.h5ad").stderr;
+    assert!(scores.contains("ARI 1.000"), "{scores}");
+
+    let data = simlearn::io::read(study.path("out.h5ad")).unwrap();
+    let clusters = data.labels("cluster").unwrap();
+    let names = clusters.codes().iter().map(|code| &clusters.classes()[code.unwrap()]);
+    assert!(names.eq(column(&table, 1)));
+    assert_eq!(data.samples[CELLS], "c0-again.csv");
+    let map = data.embedding("X_umap").unwrap();
+    assert!(map.shape() == (2 * CELLS, 2) && map.is_all_finite());
+    study.fail("info counts.csv -o info.h5ad", 1, "only `cluster` and `classify`");
+}

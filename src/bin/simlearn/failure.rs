@@ -12,6 +12,8 @@ pub(crate) enum Failure {
     Method(#[from] simlearn::Error),
     #[error("cannot write to standard output: {0}")]
     StandardOutput(#[source] std::io::Error),
+    #[error("this command writes text; only `cluster` and `classify` write .h5ad")]
+    NoAnnData,
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("{option} has no effect with --method {method}; it is for: {methods}")]

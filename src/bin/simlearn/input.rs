@@ -1,6 +1,5 @@
 //! The options that say how a matrix and its labels are read.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -85,7 +84,7 @@ impl Input {
         let mut study = reader.read_all(&self.paths)?;
         sinks.keep_off(&study.files())?;
         let labels = match file {
-            Some(file) => Some(file.labels(study.samples())?),
+            Some(file) => Some(study.labels_in(&file)?),
             None => labels.map(|column| study.labels(column)).transpose()?,
         };
         let batches = match batch_file {
@@ -139,8 +138,7 @@ impl Input {
 
 /// The batches in a table: its column `batch`, or else its only one.
 fn batches_in(file: LabelFile, study: &Study) -> Result<Labels, FileError> {
-    let samples = study.samples();
-    file.clone().column("batch").labels(samples).or_else(|_| file.labels(samples))
+    study.labels_in(&file.clone().column("batch")).or_else(|_| study.labels_in(&file))
 }
 
 /// The batches in a column, which every input must have.
@@ -205,9 +203,9 @@ impl Loaded {
         lines
     }
 
-    /// Writes a table of the samples, with a last column `input` if there are several.
-    pub(crate) fn write<'a>(&'a self, table: SampleTable<'a>, out: impl Write) -> io::Result<()> {
+    /// Adds a last column `input` to a table of the samples, if there are several.
+    pub(crate) fn with_inputs<'a>(&'a self, table: SampleTable<'a>) -> SampleTable<'a> {
         let sources = (self.study.inputs().len() > 1).then(|| self.study.sources());
-        table.with(sources, |table, sources| table.text("input", sources)).write(out)
+        table.with(sources, |table, sources| table.text("input", sources))
     }
 }

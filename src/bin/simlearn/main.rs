@@ -9,6 +9,7 @@ mod failure;
 mod info;
 mod input;
 mod options;
+mod result;
 mod sink;
 
 use std::path::PathBuf;
@@ -51,7 +52,7 @@ enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 struct Common {
-    /// Write the result to this file, not to standard output
+    /// Write the result to this file, not to standard output: CSV, or AnnData if it ends in .h5ad
     #[arg(short, long, global = true, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The seed of every random choice

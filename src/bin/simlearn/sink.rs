@@ -44,6 +44,13 @@ impl Sinks {
         Ok(Some(output))
     }
 
+    /// The main result's file, if its name asks for AnnData.
+    pub(crate) fn anndata(&self) -> Option<&Output> {
+        let is_h5ad =
+            |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("h5ad"));
+        self.result.as_ref().filter(|output| is_h5ad(output.path()))
+    }
+
     pub(crate) fn has_extras(&self) -> bool {
         self.markers.is_some() || self.report.is_some()
     }
@@ -66,6 +73,9 @@ impl Sinks {
         console: &Console,
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
+        if self.anndata().is_some() {
+            return Err(Failure::NoAnnData);
+        }
         if let Some(output) = &self.result {
             return Ok(output.write(contents)?);
         }

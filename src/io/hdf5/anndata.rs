@@ -26,9 +26,12 @@ const ID_COLUMNS: [&str; 8] = [
 #[derive(Debug)]
 pub(super) struct AnnData {
     store: Store,
+    /// The layer that was read, unless that was an embedding.
+    layer: Option<Layer>,
 }
 
 /// A matrix of samples by genes, and the table that names its genes.
+#[derive(Debug)]
 struct Layer {
     name: String,
     matrix: String,
@@ -37,10 +40,10 @@ struct Layer {
 
 impl AnnData {
     pub(super) fn new(store: Store) -> Self {
-        Self { store }
+        Self { store, layer: None }
     }
 
-    pub(super) fn read(self, name: &str) -> Result<Dataset, Fault> {
+    pub(super) fn read(mut self, name: &str) -> Result<Dataset, Fault> {
         let layers = self.layers()?;
         let others: Vec<String> =
             layers.iter().map(|layer| layer.name.clone()).filter(|other| other != name).collect();
@@ -51,7 +54,7 @@ impl AnnData {
             let axes = (1..=matrix.ncols()).map(|axis| format!("{key}_{axis}")).collect();
             Dataset::new(Format::H5ad, matrix, samples, axes)
         } else {
-            let Some(layer) = layers.iter().find(|layer| layer.name == name) else {
+            let Some(layer) = layers.into_iter().find(|layer| layer.name == name) else {
                 return Err(Fault::not_found("layer", name, others));
             };
             let (samples, genes) =
@@ -62,6 +65,7 @@ impl AnnData {
             check_shape("columns, one for each name in var", genes.len(), matrix.ncols())?;
             let mut data = Dataset::new(Format::H5ad, matrix, samples, genes);
             self.name_genes(&mut data, self.frame(layer.genes))?;
+            self.layer = Some(layer);
             data
         };
         data.notes.extend((!others.is_empty()).then_some(Notice::OtherLayers(others)));
@@ -127,6 +131,28 @@ impl Annotations for AnnData {
 
     fn column(&self, name: &str) -> Result<Column, Fault> {
         self.frame("obs").column(name)
+    }
+
+    fn gene_columns(&self) -> Result<Vec<Column>, Fault> {
+        let Some(table) = self.layer.as_ref().map(|layer| self.frame(layer.genes)) else {
+            return Ok(Vec::new());
+        };
+        table.columns()?.iter().map(|name| table.column(name)).collect()
+    }
+
+    fn others(&self) -> Result<Vec<String>, Fault> {
+        let mut layers = self.layers()?;
+        layers.retain(|layer| self.layer.as_ref().is_none_or(|read| read.name != layer.name));
+        let mut parts = Vec::from_iter(layers.into_iter().map(|layer| match &layer.name[..] {
+            "X" | "raw" => layer.name,
+            name => format!("layers/{name}"),
+        }));
+        for group in ["obsm", "varm", "obsp", "varp", "uns"] {
+            parts.extend(
+                self.frame(group).items()?.iter().map(|item| format!("{group}/{}", item.name)),
+            );
+        }
+        Ok(parts)
     }
 
     /// Arrays and tables, but not sparse matrices.

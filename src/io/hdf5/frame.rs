@@ -16,7 +16,7 @@ use super::number::NumberType;
 use super::store::{Item, Store};
 use crate::error::check_shape;
 use crate::io::Fault;
-use crate::io::annotations::Column;
+use crate::io::annotations::{Column, Kind};
 use crate::matrix::{DenseMatrix, Matrix};
 
 /// A table. Its columns are read as text, in which a missing value is empty.
@@ -27,15 +27,17 @@ pub(super) struct Frame<'a> {
 }
 
 enum Values {
-    Text(Vec<String>),
-    Numbers(Vec<f64>),
+    Text(Vec<String>, Kind),
+    Numbers(Vec<f64>, Kind),
 }
 
 impl Frame<'_> {
     /// The names of the rows.
     pub(super) fn index(self) -> Result<Vec<String>, Fault> {
         let index = self.index_item()?;
-        self.text(&index.ok_or_else(|| Fault::Unsupported(format!("{} has no index", self.name)))?)
+        let index =
+            index.ok_or_else(|| Fault::Unsupported(format!("{} has no index", self.name)))?;
+        Ok(self.read(&index)?.values)
     }
 
     /// The names of the columns other than the index.
@@ -45,7 +47,7 @@ impl Frame<'_> {
 
     pub(super) fn column(self, name: &str) -> Result<Column, Fault> {
         match self.column_items()?.iter().find(|item| item.name == name) {
-            Some(item) => Ok(Column::new(name, self.text(item)?)),
+            Some(item) => self.read(item),
             None => Err(Fault::not_found("label column", name, self.columns()?)),
         }
     }
@@ -92,7 +94,7 @@ impl Frame<'_> {
         })
     }
 
-    fn text(self, Item { name: column, path }: &Item) -> Result<Vec<String>, Fault> {
+    fn read(self, Item { name: column, path }: &Item) -> Result<Column, Fault> {
         let (values, categories) = if !self.store.is_group(self.name) {
             (self.field(column)?, format!("uns/{column}_categories"))
         } else if self.store.has(&format!("{path}/codes")) {
@@ -100,28 +102,29 @@ impl Frame<'_> {
         } else {
             (self.values(path)?, format!("{}/__categories/{column}", self.name))
         };
-        match values {
-            Values::Numbers(codes) if self.store.has(&categories) => {
-                let names = self.values(&categories)?.into_text();
+        let (values, kind) = match values {
+            Values::Numbers(codes, _) if self.store.has(&categories) => {
+                let names = self.values(&categories)?.into_text().0;
                 let name = |code: f64| match names.get(code as usize) {
                     _ if code < 0.0 => Ok(String::new()),
                     Some(name) => Ok(name.clone()),
                     None => Err(Fault::damaged(format_args!("{column} has no category {code}"))),
                 };
-                codes.into_iter().map(name).collect()
+                (codes.into_iter().map(name).collect::<Result<_, _>>()?, Kind::Category)
             }
-            values => Ok(values.into_text()),
-        }
+            values => values.into_text(),
+        };
+        Ok(Column { name: column.clone(), values, kind })
     }
 
     /// A field that holds several numbers in each record, as the oldest files keep embeddings.
     pub(super) fn field_matrix(self, name: &str) -> Result<DenseMatrix<f64>, Fault> {
         let rows = self.store.array(self.name)?.rows();
         match self.field(name)? {
-            Values::Numbers(values) => {
+            Values::Numbers(values, _) => {
                 Ok(DenseMatrix::from_rows(rows, values.len() / rows.max(1), values)?)
             }
-            Values::Text(_) => Err(unreadable(name)),
+            Values::Text(..) => Err(unreadable(name)),
         }
     }
 
@@ -130,11 +133,12 @@ impl Frame<'_> {
         if !self.store.is_group(path) {
             return Values::of(&self.store.array(path)?);
         }
-        let mut text = Values::of(&self.store.array(&format!("{path}/values"))?)?.into_text();
+        let (mut text, kind) =
+            Values::of(&self.store.array(&format!("{path}/values"))?)?.into_text();
         let mask: Vec<u32> = self.store.array(&format!("{path}/mask"))?.numbers()?;
         check_shape("entries of a column's mask", text.len(), mask.len())?;
         text.iter_mut().zip(mask).filter(|(_, mask)| *mask != 0).for_each(|(text, _)| text.clear());
-        Ok(Values::Text(text))
+        Ok(Values::Text(text, kind))
     }
 
     fn field(self, name: &str) -> Result<Values, Fault> {
@@ -151,10 +155,10 @@ impl Frame<'_> {
         let datatype = match &field.datatype {
             Datatype::String { .. } => {
                 let text = |cell| String::from_utf8_lossy(cell).trim_end_matches('\0').to_owned();
-                return Ok(Values::Text(cells.into_iter().map(text).collect()));
+                return Ok(Values::Text(cells.into_iter().map(text).collect(), Kind::Text));
             }
             Datatype::VariableLength { .. } => {
-                return Ok(Values::Text(heap::strings(records.path(), &cells)?));
+                return Ok(Values::Text(heap::strings(records.path(), &cells)?, Kind::Text));
             }
             Datatype::Array { base_type, .. } => base_type,
             scalar => scalar,
@@ -162,7 +166,7 @@ impl Frame<'_> {
         let number = NumberType::of(datatype).ok_or_else(|| unreadable(name))?;
         let mut numbers = vec![0.0; cells.len() * size / number.size()];
         number.decode(&mut cells.concat(), &mut numbers);
-        Ok(Values::Numbers(numbers))
+        Ok(Values::Numbers(numbers, kind_of_numbers(datatype)))
     }
 }
 
@@ -172,24 +176,30 @@ impl Values {
             // h5py stores a boolean as an enumeration of FALSE and TRUE.
             Datatype::Enumeration { .. } => {
                 let text = |flag: i64| if flag == 0 { "False" } else { "True" }.to_owned();
-                Self::Text(array.numbers()?.into_iter().map(text).collect())
+                Self::Text(array.numbers()?.into_iter().map(text).collect(), Kind::Flag)
             }
-            Datatype::FixedPoint(_) | Datatype::FloatingPoint(_) => Self::Numbers(array.numbers()?),
-            _ => Self::Text(array.strings()?),
+            Datatype::FixedPoint(_) | Datatype::FloatingPoint(_) => {
+                Self::Numbers(array.numbers()?, kind_of_numbers(array.datatype()))
+            }
+            _ => Self::Text(array.strings()?, Kind::Text),
         })
     }
 
-    fn into_text(self) -> Vec<String> {
+    fn into_text(self) -> (Vec<String>, Kind) {
         match self {
-            Self::Text(text) => text,
-            Self::Numbers(numbers) => {
+            Self::Text(text, kind) => (text, kind),
+            Self::Numbers(numbers, kind) => {
                 // R's missing integer is the least of 32 bits.
                 let is_missing = |x: f64| x.is_nan() || x == f64::from(i32::MIN);
                 let text = |x: f64| if is_missing(x) { String::new() } else { x.to_string() };
-                numbers.into_iter().map(text).collect()
+                (numbers.into_iter().map(text).collect(), kind)
             }
         }
     }
+}
+
+fn kind_of_numbers(datatype: &Datatype) -> Kind {
+    if matches!(datatype, Datatype::FloatingPoint(_)) { Kind::Real } else { Kind::Integer }
 }
 
 fn fields<'a>(records: &'a Array<'_>) -> &'a [CompoundMember] {

@@ -2,7 +2,9 @@
 
 mod anndata;
 mod array;
+mod carry;
 mod cell_ranger;
+mod draft;
 mod frame;
 mod heap;
 mod matrix;
@@ -11,6 +13,8 @@ mod pages;
 mod store;
 
 use std::path::Path;
+
+pub(super) use draft::{Draft, Precision};
 
 use super::{Dataset, Fault, Format, Reader, SamplesIn};
 use anndata::AnnData;

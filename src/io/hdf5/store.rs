@@ -11,7 +11,7 @@ use crate::io::Fault;
 
 pub(super) struct Store {
     path: PathBuf,
-    file: File,
+    pub(super) file: File,
 }
 
 /// A part of a table or a dictionary: what AnnData calls it, and where it lies.

@@ -38,7 +38,7 @@ pub(super) fn read(text: Text, options: &Reader) -> Result<Dataset, Fault> {
         let line = next()?;
         let cells = (first_value..width).map(|column| line.cell(column));
         let values = cells.map(|cell| if cell == MISSING { "" } else { cell }.to_owned()).collect();
-        facts.push(Column { name: line.cell(0).to_owned(), values });
+        facts.push(Column::new(line.cell(0), values));
         body = head.end_of(line.record);
     }
     let rows: Vec<Line<'_>> = lines.take(LINES).collect();

@@ -72,7 +72,7 @@ impl Table {
         let matrix = assemble(samples.len(), genes.len(), &parts, locate)?;
         let mut data = Dataset::new(format, matrix, samples, genes);
         // GTEx, CCLE and many a GCT file put the symbols under "Description".
-        let holds_symbols = |Column { name, values }: &Column| {
+        let holds_symbols = |Column { name, values, .. }: &Column| {
             let are_better = !has_symbols && most(values, is_symbol) && mostly_differ(values);
             is_symbol_heading(name) || (name.eq_ignore_ascii_case("description") && are_better)
         };

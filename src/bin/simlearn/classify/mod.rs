@@ -16,6 +16,7 @@ use crate::extras::{Extras, Subject};
 use crate::failure::Failure;
 use crate::input::{Input, Loaded};
 use crate::options::name_of;
+use crate::result::{self, Basis};
 use crate::sink::Sinks;
 use method::Settings;
 
@@ -180,9 +181,11 @@ impl Job<'_> {
     ) -> Result<(), Failure> {
         let table = || SampleTable::new(loaded.study.samples());
         let result = table().classes(names, classes, predictions.confidences());
-        self.sinks.write_result(self.console, |out| loaded.write(result, out))?;
+        let basis = Basis::Input(self.options.settings.scaling.scaling());
+        result::write(result, loaded, basis, &self.sinks, self.common, self.console)?;
         if let Some(output) = &self.sinks.probabilities {
-            output.write(|out| loaded.write(table().probabilities(predictions), out))?;
+            output
+                .write(|out| loaded.with_inputs(table().probabilities(predictions)).write(out))?;
         }
         Ok(())
     }

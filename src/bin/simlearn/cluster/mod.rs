@@ -13,6 +13,7 @@ use crate::extras::{Extras, Subject};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::options::name_of;
+use crate::result::{self, Basis};
 use method::Settings;
 
 #[derive(Args)]
@@ -43,7 +44,8 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     let steps = options.settings.steps()?.seed(common.seed).observer(console.clone());
     let sinks = options.extras.sinks(common)?;
     let mut input = options.input.clone();
-    let reads_only_embedding = options.embedding.is_some() && !sinks.has_extras();
+    let reads_only_embedding =
+        options.embedding.is_some() && !sinks.has_extras() && sinks.anndata().is_none();
     if reads_only_embedding {
         input.layer = options.embedding.as_ref().map(|key| format!("obsm/{key}"));
     }
@@ -58,7 +60,9 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     };
     announce(&found, console);
     let table = SampleTable::new(study.samples()).clusters("cluster", found.labels());
-    sinks.write_result(console, |out| loaded.write(table, out))?;
+    let basis =
+        found.features().map_or(Basis::Input(options.settings.scaling.scaling()), Basis::Fit);
+    result::write(table, &loaded, basis, &sinks, common, console)?;
     if let Some(truth) = &loaded.labels {
         console.print(scores(truth.codes(), found.labels())?);
     }

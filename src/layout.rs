@@ -1,19 +1,34 @@
-//! A 2-D layout that keeps neighbours together.
+//! A 2-D map of the samples that keeps neighbours together.
 //!
 //! It descends UMAP's objective (McInnes, Healy and Melville, 2018) with the kernel 1/(1 + d²): in
 //! each round every point is drawn to one of its neighbours and pushed from a few points at
 //! random. A weak pull to the origin stops unconnected groups from drifting apart until the map is
 //! mostly empty. All points move at once, so the threads do not change the result.
+//!
+//! ```
+//! use simlearn::{Context, Mpssc, layout, simulate::Counts};
+//!
+//! let cells = Counts::default().samples(100).genes(300).generate(0)?;
+//! let found = Mpssc::default().fit(cells.matrix())?;
+//! let map = layout::map(found.features().unwrap(), &Context::default())?;
+//! assert_eq!(map.shape(), (100, 2));
+//! # Ok::<(), simlearn::Error>(())
+//! ```
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::context::{Context, Stage};
 use crate::linalg::simd::vectorised;
 use crate::neighbors::{Metric, NeighborSearch, View};
+use crate::preprocess::{Features, Preparation, PrincipalComponents};
 
+const COMPONENTS: usize = 30;
+/// Fewer samples than this have no neighbourhoods to keep, and stay at their first two components.
+pub(crate) const FEWEST_TO_LAY_OUT: usize = 20;
 const NEIGHBORS: usize = 15;
 const ROUNDS: usize = 1500;
 /// The pushes for each pull.
@@ -27,9 +42,43 @@ const LONGEST_PUSH: f32 = 4.0;
 /// The points that one task moves.
 const PIECE: usize = 4096;
 
+/// Each input sample's place on the map, which is NaN for one that has no features.
+///
+/// # Errors
+///
+/// If the observer cancels.
+#[doc(alias = "umap")]
+pub fn map(features: &Features, cx: &Context) -> Result<Mat<f64>> {
+    map_of(features, &Vec::from_iter(0..features.rows().len()), cx)
+}
+
+/// As [`map`], of these samples alone.
+pub(crate) fn map_of(features: &Features, samples: &[usize], cx: &Context) -> Result<Mat<f64>> {
+    let (rows, profiles) = (features.rows(), features.profiles());
+    let mut placed: Vec<(usize, usize)> =
+        samples.iter().filter_map(|&i| Some((i, rows[i]?))).collect();
+    placed.shuffle(&mut cx.rng(Stage::Layout, 2));
+    let chosen = Mat::from_fn(placed.len(), profiles.ncols(), |i, j| profiles[(placed[i].1, j)]);
+    let steps = Preparation::from(PrincipalComponents::of_embedding().components(COMPONENTS));
+    let reduced = steps.fit(&chosen, &cx.unobserved())?.features;
+    let components = reduced.values();
+    let places = if components.nrows() >= FEWEST_TO_LAY_OUT && components.ncols() > 2 {
+        lay_out(components, cx)?
+    } else {
+        let place =
+            |row: faer::RowRef<'_, f64>| [row[0], row.iter().nth(1).copied().unwrap_or(0.0)];
+        components.row_iter().map(place).collect()
+    };
+    let mut map = Mat::full(rows.len(), 2, f64::NAN);
+    for (&(sample, _), row) in placed.iter().zip(reduced.rows()) {
+        [map[(sample, 0)], map[(sample, 1)]] = row.map_or([f64::NAN; 2], |row| places[row]);
+    }
+    Ok(map)
+}
+
 /// Lays out the rows of `components`: principal components, at least two, in no meaningful order
 /// of the rows.
-pub(super) fn lay_out(components: MatRef<'_, f64>, cx: &Context) -> Result<Vec<[f64; 2]>> {
+fn lay_out(components: MatRef<'_, f64>, cx: &Context) -> Result<Vec<[f64; 2]>> {
     let n = components.nrows();
     let links = links(components, cx)?;
     cx.begin(Stage::Layout)?;
