@@ -10,7 +10,9 @@ use super::{Candidate, Classification, KeyGene, Known, Learned, SscLrr, key_gene
 use crate::context::Stage;
 use crate::data::{AsLabels, Data};
 use crate::error::{check_enough, check_memory, check_shape};
-use crate::model::{Choice, Classes, Extents, Model, Novelty, Placed, Predictions};
+use crate::model::{
+    Anchors, Choice, Classes, Extents, Model, Novelty, Placed, Predictions, Source,
+};
 use crate::preprocess::{Logged, PANEL_GENES, Preparation, Prepared, Scale, Transform};
 use crate::{Context, Result};
 
@@ -170,6 +172,7 @@ fn assemble(
         rule: learned.rule.clone(),
         inverse_temperature,
         extents: Extents::fit(features.values(), known.labels(), known.class_count()),
+        anchors: Anchors::draw(features.values(), known.labels()),
         classes: Classes::new(classes.clone(), names),
     }
 }
@@ -185,7 +188,8 @@ fn predict_fitted(
 ) -> Result<Predictions> {
     let known: Vec<bool> = samples.known.labels().iter().map(Option::is_some).collect();
     let placed = Placed { rows: samples.features.values(), classes: found.labels(), known: &known };
-    let novelty = Novelty::of(&placed, &model.extents, samples.batches.as_ref(), cx)?;
+    let novelty =
+        Novelty::of(&placed, &model.extents, Source::SameData(samples.batches.as_ref()), cx)?;
     let mut predictions = Predictions::unassigned(given.len(), &model.classes);
     model.enter(&mut predictions, &samples.origins, &placed, learned.scores(), novelty, cx);
     for (sample, label) in given.iter().enumerate() {

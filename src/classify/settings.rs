@@ -69,8 +69,8 @@ impl SscLrr {
     }
 
     /// Works on all genes for up to this many samples, at a cost that grows with their cube, and on
-    /// 50 [principal components](crate::preprocess::PrincipalComponents) for more, or on one for
-    /// each class if that is more. Data of up to 100 columns are never reduced.
+    /// 50 [principal components](crate::preprocess::PrincipalComponents) for more, or on up to two
+    /// for each class if that is more. Data of up to 100 columns are never reduced.
     ///
     /// By default the limit is 1,000, and counts are always reduced, since most of their genes are
     /// sampling noise.

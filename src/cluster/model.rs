@@ -3,7 +3,7 @@
 use super::discriminant::Scatter;
 use crate::Result;
 use crate::model::rule::Rule;
-use crate::model::{Classes, Extents, Model};
+use crate::model::{Anchors, Classes, Extents, Model};
 use crate::preprocess::{Features, Transform};
 
 /// `labels` has a cluster for each row of the features, and uses every number below `clusters`.
@@ -22,6 +22,7 @@ pub(super) fn fit(
         // The discriminant's scores are log probabilities already.
         inverse_temperature: 1.0,
         extents: Extents::fit(features.profiles(), &known, clusters),
+        anchors: Anchors::draw(features.profiles(), &known),
         classes: Classes::new((0..clusters).collect(), None),
     })
 }

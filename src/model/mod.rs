@@ -25,10 +25,12 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
+mod anchors;
 mod choice;
 mod extent;
 mod neighborhood;
 mod normalizer;
+mod novel_groups;
 mod novelty;
 mod predictions;
 pub(crate) mod rule;
@@ -37,11 +39,12 @@ use std::sync::Arc;
 
 use faer::MatRef;
 
+pub(crate) use anchors::Anchors;
 pub(crate) use choice::{Choice, check_scores};
 pub(crate) use extent::Extents;
 pub(crate) use normalizer::Normalizer;
-pub use novelty::NovelGroup;
-pub(crate) use novelty::{Novelty, Placed};
+pub use novel_groups::NovelGroup;
+pub(crate) use novelty::{Novelty, Placed, Source};
 pub(crate) use predictions::Classes;
 pub use predictions::Predictions;
 use rule::Rule;
@@ -61,6 +64,7 @@ pub struct Model {
     pub(crate) rule: Rule,
     pub(crate) inverse_temperature: f64,
     pub(crate) extents: Extents,
+    pub(crate) anchors: Anchors,
     pub(crate) classes: Arc<Classes>,
 }
 
@@ -115,15 +119,19 @@ impl Model {
         let scores = self.rule.score(rows)?;
         check_scores(&scores, rows.nrows(), self.classes().len())?;
 
-        let classes: Vec<_> = scores.row_iter().map(Choice::class_of).collect();
-        let placed = Placed { rows, classes: &classes, known: &vec![false; rows.nrows()] };
-        let novelty = Novelty::of(&placed, &self.extents, None, cx)?.with_foreign(&far);
+        let (joined, anchors) = (self.anchors.after(rows), self.anchors.classes());
+        let best = scores.row_iter().map(Choice::class_of);
+        let classes: Vec<_> = best.chain(anchors.iter().copied().map(Some)).collect();
+        let known: Vec<bool> = (0..classes.len()).map(|i| i >= rows.nrows()).collect();
+        let placed = Placed { rows: joined.transpose(), classes: &classes, known: &known };
+        let novelty = Novelty::of(&placed, &self.extents, Source::NewData, cx)?.with_foreign(&far);
         let mut predictions = Predictions::unassigned(features.rows().len(), &self.classes);
         self.enter(&mut predictions, features.samples(), &placed, scores.as_ref(), novelty, cx);
         Ok(predictions)
     }
 
-    /// Enters the verdict on each row that is not known, and the notices. Row i is `samples[i]`.
+    /// Enters the verdict on each row that is not known, and the notices. Row i is `samples[i]`,
+    /// and any further rows are known.
     pub(crate) fn enter(
         &self,
         out: &mut Predictions,

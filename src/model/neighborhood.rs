@@ -1,7 +1,6 @@
 //! Each sample's nearest others, as the steps of a random walk.
 
 use faer::MatRef;
-use rayon::prelude::*;
 
 use crate::neighbors::{Metric, NeighborSearch, Neighbors, View};
 use crate::{Context, Result};
@@ -12,8 +11,8 @@ const NEIGHBORS: usize = 10;
 const SAMPLES_PER_NEIGHBOR: usize = 5;
 /// An average needs near samples, not the very nearest, so a short search will do.
 const CANDIDATES: usize = 500;
-/// The share of a sample's own value in its average.
-const OWN_SHARE: f64 = 1.0 / 3.0;
+/// What all its neighbours together weigh in a sample's average, where it weighs 1 itself.
+const NEIGHBORS_WEIGHT: f64 = 2.0;
 /// The correlation of neighbours' z-scores, as measured on real tumours and cells.
 const CORRELATION: f64 = 0.4;
 
@@ -24,6 +23,7 @@ pub(super) struct Neighborhoods {
 }
 
 /// What the walks of one and of two steps from a sample reach, apart from that sample.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Reached {
     /// The share of the walks that end on a marked sample.
     pub(super) share: f64,
@@ -51,19 +51,21 @@ impl Neighborhoods {
         neighbors.iter().map(|neighbor| neighbor.index()).zip(self.chances.iter().copied())
     }
 
-    /// Averages z-scores over each sample and its neighbours, and restores their unit variance.
-    pub(super) fn average(&self, scores: &[f64]) -> Vec<f64> {
-        let others = if self.chances.is_empty() { 0.0 } else { 1.0 - OWN_SHARE };
-        let squares: f64 = self.chances.iter().map(|chance| (others * chance).powi(2)).sum();
-        let variance = CORRELATION + (1.0 - CORRELATION) * ((1.0 - others).powi(2) + squares);
-        let average = |i: usize| {
-            let around: f64 = self.steps(i).map(|(j, chance)| chance * scores[j]).sum();
-            ((1.0 - others) * scores[i] + others * around) / variance.sqrt()
-        };
-        (0..scores.len()).into_par_iter().map(average).collect()
+    /// Averages a sample's z-score with those of its neighbours that have one, and restores the
+    /// unit variance.
+    pub(super) fn average(&self, sample: usize, score_of: impl Fn(usize) -> Option<f64>) -> f64 {
+        let steps = self.steps(sample).map(|(other, chance)| (other, NEIGHBORS_WEIGHT * chance));
+        let (mut sum, mut weights, mut squares) = (0.0, 0.0, 0.0);
+        for (score, weight) in
+            steps.chain([(sample, 1.0)]).filter_map(|(i, w)| Some((score_of(i)?, w)))
+        {
+            (sum, weights, squares) =
+                (sum + weight * score, weights + weight, squares + weight * weight);
+        }
+        sum / (CORRELATION * weights * weights + (1.0 - CORRELATION) * squares).sqrt()
     }
 
-    pub(super) fn reach(&self, sample: usize, marked: &[bool]) -> Option<Reached> {
+    pub(super) fn reach(&self, sample: usize, marked: &[bool]) -> Reached {
         let mut ends = Vec::with_capacity(NEIGHBORS * (NEIGHBORS + 1));
         for (first, chance) in self.steps(sample) {
             ends.push((first, chance));
@@ -78,7 +80,7 @@ impl Neighborhoods {
             squares += chance * chance;
             on_marked += chance * f64::from(marked[walks[0].0]);
         }
-        (total > 0.0)
-            .then(|| Reached { share: on_marked / total, samples: total * total / squares })
+        let reached = Reached { share: on_marked / total, samples: total * total / squares };
+        if total > 0.0 { reached } else { Reached::default() }
     }
 }

@@ -4,15 +4,16 @@
 //! over a sample's neighbours:
 //!
 //! - the sample lies farther from its class's mean than the known samples do;
-//! - among the fitted samples, fewer are labelled around it than chance would have it. This is a
-//!   binomial test on the ends of short random walks, and new data have no such sign.
+//! - fewer samples around it are known than chance would have it, by a binomial test on the ends of
+//!   short random walks.
 
 use faer::MatRef;
 use rayon::prelude::*;
 
 use super::extent::Extents;
 use super::neighborhood::{Neighborhoods, Reached};
-use crate::linalg::{arg_max, quantile};
+use super::novel_groups::{NovelGroup, novel_groups};
+use crate::linalg::quantile;
 use crate::matrix::Groups;
 use crate::{Context, Result};
 
@@ -21,38 +22,33 @@ use crate::{Context, Result};
 const THRESHOLD: f64 = 2.0;
 /// The log odds of novelty for each unit of the z-score, which leaves a typical sample 0.2%.
 const SLOPE: f64 = 3.0;
-/// The walk's weight beside the distance's 1 is this times the root of the labels that it should
-/// meet, since its power grows so, up to [`ENOUGH_LABELS`].
-const WALK_WEIGHT: f64 = 1.75;
-/// With more, the test would mostly detect that labels are not spread quite at random.
-const ENOUGH_LABELS: f64 = 4.0;
+/// A sample's own distance counts without its neighbours' too, less this much, which makes false
+/// alarms from it rare.
+const ALONE: f64 = 1.5;
+/// The walk's weight beside the distance's 1 is the root of the number of known samples that it
+/// should meet, or of others if they are fewer, since its power grows so. With more than this
+/// many, it would mostly detect that labels are not spread quite at random.
+const ENOUGH_MET: f64 = 4.0;
 /// Novel samples swell the class that they are given, so its share of labels may truly be this
 /// many times what it seems.
 const SWELLING: f64 = 3.0;
 /// A sample this surely novel gets no class, unless the class explains something of it.
 const FOREIGN: f64 = 0.999;
-/// A group is pointed out if it is novel with this mean chance,
-const GROUP_CHANCE: f64 = 0.8;
-/// and has this many samples, and this share of all. Chance alone makes smaller ones.
-const GROUP_SAMPLES: usize = 5;
-const GROUP_SHARE: f64 = 0.002;
-
-/// Samples that lie together and seem to be of no known class.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct NovelGroup {
-    /// The samples, in order.
-    pub samples: Vec<usize>,
-    /// The class that most of them resemble most.
-    pub nearest: usize,
-}
 
 /// Samples as a rule saw them, with the position of each one's known or best class.
 pub(crate) struct Placed<'a> {
     pub(crate) rows: MatRef<'a, f64>,
     pub(crate) classes: &'a [Option<usize>],
     pub(crate) known: &'a [bool],
+}
+
+/// Where the rows without a label come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    /// The same data as the known ones, with each row's batch if there are any.
+    SameData(Option<&'a Groups>),
+    /// Other data, which no correction mixes perfectly with the known ones.
+    NewData,
 }
 
 /// By row, and with classes as positions.
@@ -64,11 +60,11 @@ pub(crate) struct Novelty {
 }
 
 impl Novelty {
-    /// The known rows must be those that `extents` was fitted to.
+    /// The known rows must be among those that `extents` was fitted to.
     pub(crate) fn of(
         placed: &Placed<'_>,
         extents: &Extents,
-        batches: Option<&Groups>,
+        source: Source<'_>,
         cx: &Context,
     ) -> Result<Self> {
         let Placed { rows, classes, known } = *placed;
@@ -77,28 +73,27 @@ impl Novelty {
             return Ok(Self { chances: vec![0.0; n], foreign: vec![false; n], groups: Vec::new() });
         }
         let around = Neighborhoods::of(rows, cx)?;
-        let excess =
-            |i: usize| classes[i].map_or(0.0, |c| extents.excess(rows.row(i), c, known[i]));
-        let distances = around.average(&(0..n).into_par_iter().map(excess).collect::<Vec<_>>());
-
-        let expected = expected_shares(placed, extents.class_count(), batches);
-        let (shortfalls, weights): (Vec<f64>, Vec<f64>) = (expected.par_iter().enumerate())
-            .map(|(i, &share)| {
-                let reached = (share > 0.0).then(|| around.reach(i, known)).flatten();
-                reached.map_or((0.0, 0.0), |at| (shortfall(&at, share), weight(&at, share)))
-            })
-            .unzip();
-        let shortfalls = around.average(&shortfalls);
+        let reach = |i: usize| (!known[i]).then(|| around.reach(i, known));
+        let reached: Vec<Option<Reached>> = (0..n).into_par_iter().map(reach).collect();
+        let expected = expected_shares(placed, extents.class_count(), source, &reached);
+        let signs = |i: usize| {
+            let distance = |class| extents.excess(rows.row(i), class);
+            reached[i].map(|at| Signs::new(classes[i].map_or(0.0, distance), at, expected[i]))
+        };
+        let signs: Vec<Option<Signs>> = (0..n).into_par_iter().map(signs).collect();
 
         let chance = |i: usize| {
-            let z = (distances[i] + weights[i] * shortfalls[i]) / weights[i].hypot(1.0);
-            if known[i] { 0.0 } else { 1.0 / (1.0 + (SLOPE * (THRESHOLD - z)).exp()) }
+            let Some(own) = signs[i] else { return 0.0 };
+            let distance = around.average(i, |j| Some(signs[j]?.distance));
+            let shortfall = around.average(i, |j| Some(signs[j]?.shortfall));
+            let z = (distance + own.weight * shortfall) / own.weight.hypot(1.0);
+            1.0 / (1.0 + (SLOPE * (THRESHOLD - z.max(own.distance - ALONE))).exp())
         };
-        let chances: Vec<f64> = (0..n).map(chance).collect();
+        let chances: Vec<f64> = (0..n).into_par_iter().map(chance).collect();
         let is_foreign = |i: usize| {
             chances[i] > FOREIGN && classes[i].is_some_and(|c| !extents.explains(rows.row(i), c))
         };
-        let groups = groups(&chances, &around, classes, extents.class_count());
+        let groups = novel_groups(&chances, &around, classes, extents.class_count());
         Ok(Self { foreign: (0..n).map(is_foreign).collect(), chances, groups })
     }
 
@@ -111,19 +106,39 @@ impl Novelty {
     }
 }
 
-/// The z-score of too few labels, on the arcsine scale, where a share's variance is constant.
-fn shortfall(reached: &Reached, expected: f64) -> f64 {
-    let angle = |share: f64| share.min(1.0).sqrt().asin();
-    2.0 * reached.samples.sqrt() * (angle(expected) - angle(reached.share))
+#[derive(Clone, Copy)]
+struct Signs {
+    distance: f64,
+    /// The z-score of too few known samples, on the arcsine scale, where a share's variance is 1/4n.
+    shortfall: f64,
+    weight: f64,
 }
 
-fn weight(reached: &Reached, expected: f64) -> f64 {
-    WALK_WEIGHT * (reached.samples * expected).min(ENOUGH_LABELS).sqrt()
+impl Signs {
+    fn new(distance: f64, reached: Reached, expected: f64) -> Self {
+        let angle = |share: f64| share.min(1.0).sqrt().asin();
+        Self {
+            distance,
+            shortfall: 2.0 * reached.samples.sqrt() * (angle(expected) - angle(reached.share)),
+            weight: (reached.samples * expected.min(1.0 - expected)).clamp(0.0, ENOUGH_MET).sqrt(),
+        }
+    }
 }
 
-/// The share of labelled samples to expect around each row, if it is of a known class. Classes and
+/// The share of known samples to expect around each row, if it is of a known class. Classes and
 /// batches may be labelled very unevenly, so this is the least that any of them suggests.
-fn expected_shares(placed: &Placed<'_>, classes: usize, batches: Option<&Groups>) -> Vec<f64> {
+fn expected_shares(
+    placed: &Placed<'_>,
+    classes: usize,
+    source: Source<'_>,
+    reached: &[Option<Reached>],
+) -> Vec<f64> {
+    let (batches, most) = match source {
+        Source::SameData(batches) => (batches, 1.0),
+        Source::NewData => {
+            (None, quantile(&mut Vec::from_iter(reached.iter().flatten().map(|at| at.share)), 0.5))
+        }
+    };
     let rows = 0..placed.known.len();
     let shares = |groups: usize, group_of: &dyn Fn(usize) -> Option<usize>| {
         let (mut sizes, mut shares) = (vec![0.0; groups], vec![0.0; groups]);
@@ -136,55 +151,11 @@ fn expected_shares(placed: &Placed<'_>, classes: usize, batches: Option<&Groups>
     let batch_of = |i: usize| batches.map_or(0, |batches| batches.membership()[i]);
     let by_batch = shares(batches.map_or(1, Groups::count), &|i| Some(batch_of(i)));
     let by_class = shares(classes, &|i| placed.classes[i]);
-    let usual = quantile(&mut by_class.clone(), 0.5);
+    let usual = quantile(&mut by_class.clone(), 0.5).min(most);
     let expected = |i: usize| {
         let own = placed.classes[i].map_or(0.0, |class| by_class[class]);
         let unswollen = SWELLING * own / (SWELLING * own + 1.0 - own);
         unswollen.min(usual).min(by_batch[batch_of(i)])
     };
     rows.clone().map(expected).collect()
-}
-
-/// The connected pieces of the rows that are more likely novel than not, largest first.
-fn groups(
-    chances: &[f64],
-    around: &Neighborhoods,
-    classes: &[Option<usize>],
-    class_count: usize,
-) -> Vec<NovelGroup> {
-    let is_novel = |&i: &usize| chances[i] > 0.5;
-    let mut novel: Vec<usize> = (0..chances.len()).filter(is_novel).collect();
-    // Each piece ends up named by its least row.
-    let mut roots: Vec<usize> = (0..chances.len()).collect();
-    for &i in &novel {
-        for j in around.steps(i).map(|(j, _)| j).filter(is_novel) {
-            let (a, b) = (root(&mut roots, i), root(&mut roots, j));
-            roots[a.max(b)] = a.min(b);
-        }
-    }
-    novel.iter().for_each(|&i| roots[i] = roots[roots[i]]);
-    novel.sort_by_key(|&i| roots[i]);
-    let fewest = GROUP_SAMPLES.max((GROUP_SHARE * chances.len() as f64) as usize);
-    let stands_out = |rows: &&[usize]| {
-        let expected: f64 = rows.iter().map(|&i| chances[i]).sum();
-        rows.len() >= fewest && expected >= GROUP_CHANCE * rows.len() as f64
-    };
-    let group = |rows: &[usize]| {
-        let mut votes = vec![0.0; class_count];
-        rows.iter().filter_map(|&i| classes[i]).for_each(|class| votes[class] += 1.0);
-        NovelGroup { samples: rows.to_vec(), nearest: arg_max(votes) }
-    };
-    let pieces = novel.chunk_by(|&i, &j| roots[i] == roots[j]);
-    let mut groups: Vec<NovelGroup> = pieces.filter(stands_out).map(group).collect();
-    groups.sort_by_key(|group| (std::cmp::Reverse(group.samples.len()), group.nearest));
-    groups
-}
-
-/// The root of a union-find forest, with the path to it halved.
-fn root(parents: &mut [usize], mut node: usize) -> usize {
-    while parents[node] != node {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    node
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
-use super::novelty::NovelGroup;
+use super::novel_groups::NovelGroup;
 use crate::Notice;
 use crate::data::Labels;
 

@@ -6,6 +6,8 @@ use crate::error::{check_at_least, check_count};
 
 /// Each 64 components cost a pass over the data, and no atlas needs more than this.
 const MOST_COMPONENTS: usize = 1024;
+/// Components beyond one for each class cost more time than they are worth past this many.
+const SPARE_COMPONENTS: usize = 200;
 
 /// Which scale the data are on, and which samples are too empty to keep. By default both are
 /// detected.
@@ -90,9 +92,12 @@ impl PrincipalComponents {
         self
     }
 
-    /// With more components if need be: the means of C classes span C − 1 dimensions.
+    /// With more components if need be: the means of C classes span C − 1 dimensions, and those
+    /// of rare classes come after many that are noise.
     pub(crate) fn enough_for(self, classes: usize) -> Self {
-        self.components(self.components.max(classes.min(MOST_COMPONENTS)))
+        self.components(
+            self.components.max((2 * classes).min(classes + SPARE_COMPONENTS).min(MOST_COMPONENTS)),
+        )
     }
 
     pub(super) fn check(&self) -> Result<()> {

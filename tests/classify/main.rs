@@ -7,6 +7,9 @@ mod inputs;
 mod lrr;
 mod methods;
 mod metrics;
+mod novelty;
+#[cfg(feature = "io")]
+mod saved;
 mod search;
 mod support;
 #[cfg(feature = "io")]

@@ -3,4 +3,5 @@
 mod classify;
 mod cluster;
 mod contract;
+mod reference;
 mod support;
