@@ -63,9 +63,11 @@ impl Extents {
         (log_distance(square, law.least_square) - law.typical[class]) / law.deviation
     }
 
-    /// Whether a class's mean describes the row any better than the mean of all classes does.
-    pub(super) fn explains(&self, row: RowRef<'_, f64>, class: usize) -> bool {
-        squared_distance(row, self.means.col_as_slice(class)) < squared_distance(row, &self.center)
+    /// Whether any class's mean describes the row better than the mean of all classes does.
+    pub(super) fn explain(&self, row: RowRef<'_, f64>) -> bool {
+        let from_center = squared_distance(row, &self.center);
+        (0..self.class_count())
+            .any(|class| squared_distance(row, self.means.col_as_slice(class)) < from_center)
     }
 
     /// The squared distance from the class's true mean, without bias: a mean of n samples leans

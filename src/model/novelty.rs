@@ -32,7 +32,7 @@ const ENOUGH_MET: f64 = 4.0;
 /// Novel samples swell the class that they are given, so its share of labels may truly be this
 /// many times what it seems.
 const SWELLING: f64 = 3.0;
-/// A sample this surely novel gets no class, unless the class explains something of it.
+/// A sample this surely novel gets no class, unless some class explains something of it.
 const FOREIGN: f64 = 0.999;
 
 /// Samples as a rule saw them, with the position of each one's known or best class.
@@ -90,9 +90,7 @@ impl Novelty {
             1.0 / (1.0 + (SLOPE * (THRESHOLD - z.max(own.distance - ALONE))).exp())
         };
         let chances: Vec<f64> = (0..n).into_par_iter().map(chance).collect();
-        let is_foreign = |i: usize| {
-            chances[i] > FOREIGN && classes[i].is_some_and(|c| !extents.explains(rows.row(i), c))
-        };
+        let is_foreign = |i: usize| chances[i] > FOREIGN && !extents.explain(rows.row(i));
         let groups = novel_groups(&chances, &around, classes, extents.class_count());
         Ok(Self { foreign: (0..n).map(is_foreign).collect(), chances, groups })
     }

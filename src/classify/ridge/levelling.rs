@@ -11,52 +11,47 @@ const LOPSIDED: f64 = 3.0;
 /// The quantile of a class's scores that stands for the samples outside it.
 const OUTSIDE: f64 = 0.25;
 
-/// What is done to each class's scores after a fit. The default does nothing.
+/// What is done to each class's scores s after a fit: (s − shift)·factor. The default does nothing.
 #[derive(Debug, Default)]
-pub(super) struct Levelling {
-    /// The intercept is each class's share of the labels, which is the right prior only if they are
-    /// a random sample. If they are not, what a class scores on outsiders is taken off, though no
-    /// more than this: its median on the known samples of the other classes.
-    ceilings: Option<Vec<f64>>,
-    /// Among more features than samples, a class's scores shrink with its number of labels, and a
-    /// small class is seldom predicted. Dividing by the root of their spread undoes half of that.
-    evens_spread: bool,
+pub(super) struct Levelling<'a> {
+    /// The known labels, if they are lopsided.
+    lopsided: Option<&'a Known>,
+    /// Whether there are more features than samples.
+    wide: bool,
 }
 
-impl Levelling {
+impl<'a> Levelling<'a> {
     /// `scores` are from the known labels alone, with each known sample's own left out.
-    pub(super) fn new(scores: MatRef<'_, f64>, known: &Known, wide: bool) -> Self {
-        let ceiling = |class: usize| {
-            let others = known.iter().filter(|&(_, other)| other != class);
-            quantile(&mut Vec::from_iter(others.map(|(i, _)| scores[(i, class)])), 0.5)
-        };
-        let ceilings = || (0..known.class_count()).map(ceiling).collect();
-        Self { ceilings: is_lopsided(scores, known).then(ceilings), evens_spread: wide }
+    pub(super) fn new(scores: MatRef<'_, f64>, known: &'a Known, wide: bool) -> Self {
+        Self { lopsided: is_lopsided(scores, known).then_some(known), wide }
     }
 
     pub(super) fn does_nothing(&self) -> bool {
-        self.ceilings.is_none() && !self.evens_spread
+        !self.shifts() && !self.wide
     }
 
-    /// Changes each class's score s to (s − shift)·factor.
-    pub(super) fn corrections(&self, scores: &Mat<f64>) -> Vec<Correction> {
-        let correction = |class: usize| {
-            let scores = scores.col_as_slice(class);
-            let outside =
-                |ceilings: &Vec<f64>| quantile(&mut scores.to_vec(), OUTSIDE).min(ceilings[class]);
-            let spread = if self.evens_spread { variance(scores).sqrt() } else { 1.0 };
-            Correction {
-                shift: self.ceilings.as_ref().map_or(0.0, outside),
-                factor: if spread.is_normal() { spread.sqrt().recip() } else { 1.0 },
-            }
+    pub(super) fn shifts(&self) -> bool {
+        self.lopsided.is_some()
+    }
+
+    /// The intercept is each class's share of the labels, which is the right prior only if they are
+    /// a random sample. If they are not, what the class scores on outsiders is taken off. Either
+    /// estimate of that can be too high, so the lower is used. Own labels must be left out.
+    pub(super) fn shift(&self, class: usize, scores: &[f64]) -> f64 {
+        let Some(known) = self.lopsided else { return 0.0 };
+        let others = known.iter().filter(|&(_, other)| other != class).map(|(i, _)| scores[i]);
+        quantile(&mut Vec::from_iter(others), 0.5).min(quantile(&mut scores.to_vec(), OUTSIDE))
+    }
+
+    /// Among more features than samples, a class's scores shrink with its number of labels, and a
+    /// small class is seldom predicted. Dividing by the root of their spread undoes half of that.
+    pub(super) fn factors(&self, scores: &Mat<f64>) -> Vec<f64> {
+        let factor = |class: usize| {
+            let spread = if self.wide { variance(scores.col_as_slice(class)).sqrt() } else { 1.0 };
+            if spread.is_normal() { spread.sqrt().recip() } else { 1.0 }
         };
-        (0..scores.ncols()).map(correction).collect()
+        (0..scores.ncols()).map(factor).collect()
     }
-}
-
-pub(super) struct Correction {
-    pub(super) shift: f64,
-    pub(super) factor: f64,
 }
 
 /// A two-sample z-test: if the known samples are a random draw, they score as the others do.

@@ -185,7 +185,7 @@ fn self_train(
     design: &Design<'_>,
     known: &Known,
     scores: &mut Mat<f64>,
-    by: &Regression,
+    by: &Regression<'_>,
     rounds: usize,
     cx: &Context,
 ) -> Result<Known> {

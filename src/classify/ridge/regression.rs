@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::levelling::{Correction, Levelling};
+use super::levelling::Levelling;
 use crate::Result;
 use crate::classify::Known;
 use crate::linalg::{gram, product, solve_positive};
@@ -69,8 +69,9 @@ pub(super) struct Fit {
 
 impl Fit {
     /// The design's first column must be the constant 1.
-    fn corrected(mut self, corrections: &[Correction]) -> Self {
-        for (class, &Correction { shift, factor }) in corrections.iter().enumerate() {
+    fn levelled(mut self, levelling: &Levelling<'_>, factors: &[f64]) -> Self {
+        for (class, factor) in factors.iter().enumerate() {
+            let shift = levelling.shift(class, self.scores.col_as_slice(class));
             self.weights[(0, class)] -= shift;
             self.weights.col_as_slice_mut(class).iter_mut().for_each(|weight| *weight *= factor);
             self.scores.col_as_slice_mut(class).iter_mut().for_each(|s| *s = (*s - shift) * factor);
@@ -81,9 +82,9 @@ impl Fit {
 
 /// The settings of a fit.
 #[derive(Debug)]
-pub(super) struct Regression {
+pub(super) struct Regression<'a> {
     pub(super) ridge: f64,
-    pub(super) levelling: Levelling,
+    pub(super) levelling: Levelling<'a>,
 }
 
 /// The rows φᵢ. With P the training rows, each times √v, the smaller of PᵀP and PPᵀ is inverted.
@@ -99,20 +100,23 @@ impl<'a> Design<'a> {
         Self { rows, kernel: (rows.nrows() < rows.ncols()).then(|| gram(rows)) }
     }
 
-    pub(super) fn fit(&self, training: &Training, by: &Regression) -> Result<Fit> {
+    pub(super) fn fit(&self, training: &Training, by: &Regression<'_>) -> Result<Fit> {
+        if by.levelling.shifts() {
+            return self.fit_leaving_out(training, by);
+        }
         let p = self.weighted_rows(training);
         let fit = self.solve(training, p.as_ref(), self.system(training, p.as_ref(), by.ridge))?;
-        let corrections = by.levelling.corrections(&fit.scores);
-        Ok(fit.corrected(&corrections))
+        let factors = by.levelling.factors(&fit.scores);
+        Ok(fit.levelled(&by.levelling, &factors))
     }
 
     /// As [`fit`](Self::fit), but each training sample has the scores of the fit without it:
     /// y − (y − f)/(1 − h), h being its leverage. A label then lends itself no confidence.
-    pub(super) fn fit_leaving_out(&self, training: &Training, by: &Regression) -> Result<Fit> {
+    pub(super) fn fit_leaving_out(&self, training: &Training, by: &Regression<'_>) -> Result<Fit> {
         let (p, ridge) = (self.weighted_rows(training), by.ridge);
         let system = self.system(training, p.as_ref(), ridge);
         let mut fit = self.solve(training, p.as_ref(), system.clone())?;
-        let corrections = by.levelling.corrections(&fit.scores);
+        let factors = by.levelling.factors(&fit.scores);
         let identity = Mat::identity(system.nrows(), system.nrows());
         let inverse = solve_positive(system, identity)?;
         let unexplained: Vec<f64> = match self.kernel {
@@ -128,7 +132,7 @@ impl<'a> Design<'a> {
                 *score = target - (target - *score) / unexplained;
             }
         }
-        Ok(fit.corrected(&corrections))
+        Ok(fit.levelled(&by.levelling, &factors))
     }
 
     fn solve(&self, training: &Training, p: MatRef<'_, f64>, system: Mat<f64>) -> Result<Fit> {
