@@ -7,11 +7,11 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
-use simlearn::classify::SscLrr;
 use simlearn::faer::linalg::solvers::DenseSolveCore;
 use simlearn::faer::{Mat, Side};
 use simlearn::lrr::{Lrr, LrrAdmm};
-use simlearn::simulate::Counts;
+use simlearn::simulate::{Counts, Simulated};
+use simlearn::{Mpssc, SscLrr};
 
 /// Sample i is in class i mod 10, and a tenth of the genes are raised in each class.
 fn tumours(samples: usize, genes: usize) -> Mat<f64> {
@@ -125,12 +125,39 @@ fn many_cells(criterion: &mut Criterion) {
     }
 }
 
+/// A model's work beside the clustering of the same cells, and the estimate beside a fit.
+fn labelled_cells(criterion: &mut Criterion) {
+    let cells = |samples| Counts::default().samples(samples).types(10).generate(0).unwrap();
+    let truth = |cells: &Simulated| Vec::from_iter(cells.labels().iter().copied().map(Some));
+
+    let mut group = criterion.benchmark_group("classify/labelled");
+    group.sampling_mode(SamplingMode::Flat);
+    group.bench_function("predict_100000", |bench| {
+        let (reference, query) = (cells(10_000), cells(100_000));
+        let found = SscLrr::default().fit(reference.matrix(), &truth(&reference)).unwrap();
+        bench.iter(|| found.model().predict(query.matrix()).unwrap());
+    });
+    group.bench_function("cluster_100000", |bench| {
+        let query = cells(100_000);
+        bench.iter(|| Mpssc::default().fit(query.matrix()).unwrap());
+    });
+    for (name, estimate) in [("fit_200000", false), ("estimate_200000", true)] {
+        group.bench_function(name, |bench| {
+            let cells = cells(200_000);
+            let mut known = truth(&cells);
+            known[100_000..].fill(None);
+            bench
+                .iter(|| SscLrr::default().estimate(estimate).fit(cells.matrix(), &known).unwrap());
+        });
+    }
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = representation, many_genes, many_cells
+    targets = representation, many_genes, many_cells, labelled_cells
 }
 criterion_main!(benches);
