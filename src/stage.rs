@@ -37,6 +37,8 @@ pub enum Stage {
     Markers = 13,
     /// Laying out the 2-D map.
     Layout = 14,
+    /// Correcting batches.
+    Correct = 20,
 }
 
 impl fmt::Display for Stage {
@@ -56,6 +58,7 @@ impl fmt::Display for Stage {
             Self::CrossValidation => "cross-validating",
             Self::Train => "training",
             Self::Markers => "ranking marker genes",
+            Self::Correct => "correcting batches",
             Self::Layout => "laying out the map",
         })
     }

@@ -7,7 +7,7 @@ use super::{Classifier, RidgeSelfTraining, SubspaceSelfTraining};
 use crate::Context;
 use crate::context::Observer;
 use crate::metrics::Scorer;
-use crate::preprocess::{FeatureStage, Preparation, Scaling};
+use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, Scaling};
 
 /// On genes the representation costs the cube of the samples. More are reduced to components.
 pub(super) const MOST_SAMPLES_ON_GENES: usize = 1000;
@@ -58,6 +58,14 @@ impl SscLrr {
     #[must_use]
     pub fn scaling(mut self, scaling: Scaling) -> Self {
         self.preparation.scaling = scaling;
+        self
+    }
+
+    /// Sets how batches are brought together and new samples to the fitted ones, or with `None`
+    /// that they are not.
+    #[must_use]
+    pub fn correction(mut self, correction: impl Into<Option<MutualNeighbors>>) -> Self {
+        self.preparation = self.preparation.correction(correction);
         self
     }
 

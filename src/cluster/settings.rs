@@ -13,7 +13,7 @@ use crate::hull_admm::{ConvexHullAdmm, HullSolver};
 use crate::kernel::{GaussianKernels, KernelBuilder, NeighborKernels};
 use crate::kernel_fusion::{EntropyWeights, EqualWeights, Weighting};
 use crate::kmeans::KMeans;
-use crate::preprocess::{FeatureStage, Preparation, Scaling};
+use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, Scaling};
 
 /// The steps of a clustering, and its settings. See [the module's page](super).
 #[derive(Clone, Debug)]
@@ -140,10 +140,19 @@ impl Mpssc {
 
     /// Replaces the way from a matrix to features: a [`Preparation`], or the
     /// [`PrincipalComponents`](crate::preprocess::PrincipalComponents) or [`Scaling`] to make one of.
-    /// Stages that were added already stay.
+    /// Stages that were added and a correction that was set already stay.
     pub fn preprocess(mut self, preparation: impl Into<Preparation>) -> Self {
         let earlier = std::mem::replace(&mut self.preparation, preparation.into());
         self.preparation.stages.extend(earlier.stages);
+        if earlier.correction != Preparation::default().correction {
+            self.preparation.correction = earlier.correction;
+        }
+        self
+    }
+
+    /// Sets how batches are brought together, or with `None` that they are not.
+    pub fn correction(mut self, correction: impl Into<Option<MutualNeighbors>>) -> Self {
+        self.preparation = self.preparation.correction(correction);
         self
     }
 

@@ -95,6 +95,12 @@ impl Model {
         Self { transform: self.transform.scaling(scaling), ..self }
     }
 
+    /// Leaves new samples as they are, where it would correct them toward the fitted ones.
+    #[must_use]
+    pub fn without_correction(self) -> Self {
+        Self { transform: self.transform.without_correction(), ..self }
+    }
+
     /// Labels new samples, which may be on another scale and have their genes in another order.
     ///
     /// The samples of one call help each other, in the correction toward the fitted data and in

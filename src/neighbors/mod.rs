@@ -18,6 +18,7 @@
 //! ```
 
 mod buckets;
+mod mutual;
 mod scan;
 mod select;
 
@@ -30,6 +31,7 @@ use crate::context::Stage;
 use crate::error::{check_at_least, check_enough, check_finite, check_memory};
 use crate::{Context, Result, linalg};
 use buckets::Buckets;
+pub(crate) use mutual::mutual_pairs;
 use scan::{Scanner, Space};
 
 /// How two points are compared.

@@ -7,6 +7,7 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::batches::{Batches, DISCOUNT};
 use crate::Result;
 use crate::linalg::simd::add_scaled;
 use crate::linalg::{Eigen, columns_mut, eigen, gram, product};
@@ -72,12 +73,13 @@ pub(super) struct Axes {
 
 impl Axes {
     /// Up to `count` axes of the rows, which have `width` columns. With `zero_sum` each row counts
-    /// as centred on its own mean.
+    /// as centred on its own mean. Most of the variance between `batches` does not count.
     pub(super) fn fit(
         blocks: &[RowBlock],
         width: usize,
         count: usize,
         zero_sum: bool,
+        batches: Option<&Batches>,
         progress: impl Fn(usize, usize) -> Result<()>,
     ) -> Result<Self> {
         let mean = mean_row(blocks, width);
@@ -92,7 +94,8 @@ impl Axes {
         let mut basis = Singular::of(constrain(start(blocks, &mean, iterated)))?.vectors;
         let mut shift = 0.0;
         for round in 1..=ROUNDS {
-            let image = constrain(Self::new(basis.as_ref(), &mean).scorer().scatter_times(blocks));
+            let image =
+                constrain(Self::new(basis.as_ref(), &mean).scorer().scatter_times(blocks, batches));
             let Singular { vectors, smallest } = Singular::of(image - shift * basis)?;
             (basis, shift) = (vectors, 0.5 * (smallest + shift));
             progress(round, ROUNDS)?;
@@ -166,15 +169,16 @@ impl Scorer {
         }
     }
 
-    /// AᵀAV. The scores AV sum to zero, so the second product needs no centring.
-    fn scatter_times(&self, blocks: &[RowBlock]) -> Mat<f64> {
+    /// Aᵀ(AV), with most of each batch's mean taken off the scores AV. They sum to zero, so the
+    /// second product needs no centring.
+    fn scatter_times(&self, blocks: &[RowBlock], batches: Option<&Batches>) -> Mat<f64> {
         let mut sums = Mat::zeros(self.count, self.width);
         for (bank, first) in self.banks.iter().zip((0..).step_by(LANES)) {
-            let share = |block: &RowBlock| {
-                let scores: Vec<Lanes> = block.rows().map(|row| bank.scores(row)).collect();
-                block.spread(&scores, self.width)
-            };
-            let shares: Vec<Vec<Lanes>> = blocks.par_iter().map(share).collect();
+            let score = |block: &RowBlock| block.rows().map(|row| bank.scores(row)).collect();
+            let mut scores: Vec<Vec<Lanes>> = blocks.par_iter().map(score).collect();
+            batches.iter().for_each(|batches| center_batches(&mut scores, batches));
+            let share = |(block, scores): (&RowBlock, Vec<_>)| block.spread(&scores, self.width);
+            let shares: Vec<Vec<Lanes>> = blocks.par_iter().zip(scores).map(share).collect();
             columns_mut(&mut sums).enumerate().for_each(|(column, sum)| {
                 for share in &shares {
                     let parts = sum[first..].iter_mut().zip(&share[column].0);
@@ -183,6 +187,19 @@ impl Scorer {
             });
         }
         sums.transpose().to_owned()
+    }
+}
+
+fn center_batches(blocks: &mut [Vec<Lanes>], Batches(batches): &Batches) {
+    let mut scores: Vec<&mut Lanes> = blocks.iter_mut().flatten().collect();
+    for rows in batches {
+        let (mut sums, share) = (Lanes::ZERO, (DISCOUNT / rows.len() as f64) as f32);
+        for &row in rows {
+            sums.0.iter_mut().zip(scores[row].0).for_each(|(sum, score)| *sum += score);
+        }
+        for &row in rows {
+            scores[row].0.iter_mut().zip(sums.0).for_each(|(score, sum)| *score -= share * sum);
+        }
     }
 }
 

@@ -93,6 +93,17 @@ impl Features {
         Self { columns: Arc::new(columns), profiles: Arc::default(), ..self.clone() }
     }
 
+    /// The rows, as columns, to be changed in place.
+    pub(super) fn columns_mut(&mut self) -> &mut Mat<f64> {
+        self.profiles = Arc::default();
+        Arc::make_mut(&mut self.columns)
+    }
+
+    /// The rows of some samples that were kept.
+    pub(super) fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
+        samples.iter().filter_map(|&sample| self.rows()[sample]).collect()
+    }
+
     /// The features, with samples as rows.
     pub fn values(&self) -> MatRef<'_, f64> {
         self.columns.transpose()

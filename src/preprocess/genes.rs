@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::batches::{Batches, DISCOUNT};
 use super::logged::Logged;
 use crate::linalg::pieces;
 use crate::linalg::simd::{dot, sum, sum_pairs, vectorised};
@@ -63,6 +64,35 @@ pub(super) fn gene_moments(logged: &Logged<'_>, samples: &[usize]) -> Vec<Moment
         Moments { mean: origin + first, variance: second - first * first, detected: count / n }
     };
     (0..data.ncols()).map(moments).collect()
+}
+
+/// Takes most of the variance between the batches off each gene's `moments` over `samples`.
+pub(super) fn discount_batches(
+    moments: &mut [Moments],
+    logged: &Logged<'_>,
+    samples: &[usize],
+    Batches(batches): &Batches,
+) {
+    let between = |batches: &[Vec<usize>]| {
+        let (mut squares, mut sums) = (vec![0.0; moments.len()], vec![0.0; moments.len()]);
+        let mut row = Row::default();
+        for members in batches {
+            for &position in members {
+                logged.read_row(samples[position], &mut row);
+                row.iter().for_each(|(gene, value)| sums[gene] += value);
+            }
+            let size = members.len() as f64;
+            for ((square, sum), gene) in squares.iter_mut().zip(&mut sums).zip(&*moments) {
+                *square += size * (std::mem::take(sum) / size - gene.mean).powi(2);
+            }
+        }
+        squares
+    };
+    let parts: Vec<Vec<f64>> = batches.par_chunks(batches.len().div_ceil(8)).map(between).collect();
+    for (gene, Moments { variance, .. }) in moments.iter_mut().enumerate() {
+        let between = parts.iter().map(|part| part[gene]).sum::<f64>() / samples.len() as f64;
+        *variance -= DISCOUNT * between.min(*variance);
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

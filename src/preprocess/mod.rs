@@ -1,8 +1,8 @@
 //! From an expression matrix to the features that a job works on.
 //!
 //! ```text
-//! samples ─ screen ─ log scale ─ choose genes ─ components ─ stages ─▶ Features
-//!           └───────────────── the fitted Transform ─────────────┘
+//! samples ─ screen ─ log scale ─ choose genes ─ components ─ correct batches ─ stages ─▶ Features
+//!           └────────────────────────── the fitted Transform ──────────────────────┘
 //! ```
 //!
 //! [`Preparation::fit`] gives the [`Features`] and a [`Transform`], which is plain data and takes
@@ -26,6 +26,8 @@
 //! ```
 
 mod axes;
+mod batches;
+mod correct;
 mod distinct;
 mod droplets;
 mod features;
@@ -42,6 +44,7 @@ mod stage;
 mod survey;
 mod transform;
 
+pub use correct::MutualNeighbors;
 pub(crate) use features::FEWEST_FOR_DIRECTIONS;
 pub use features::Features;
 pub(crate) use genes::PANEL_GENES;

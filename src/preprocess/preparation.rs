@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::correct::MutualNeighbors;
 use super::distinct::Distinct;
 use super::features::{Features, Places};
 use super::logged::Logged;
@@ -29,6 +30,7 @@ const SAMPLES_PER_COMPONENT: usize = 8;
 pub struct Preparation {
     pub(crate) scaling: Scaling,
     pub(crate) components: Option<PrincipalComponents>,
+    pub(crate) correction: Option<MutualNeighbors>,
     pub(crate) stages: Vec<Arc<dyn FeatureStage>>,
 }
 
@@ -40,13 +42,15 @@ impl Default for Preparation {
 
 impl From<PrincipalComponents> for Preparation {
     fn from(components: PrincipalComponents) -> Self {
-        Self { scaling: components.scaling, components: Some(components), stages: Vec::new() }
+        let scaling = components.scaling;
+        Self { scaling, components: Some(components), ..scaling.into() }
     }
 }
 
 impl From<Scaling> for Preparation {
     fn from(scaling: Scaling) -> Self {
-        Self { scaling: scaling.unscreened(), components: None, stages: Vec::new() }
+        let correction = Some(MutualNeighbors::default());
+        Self { scaling: scaling.unscreened(), components: None, correction, stages: Vec::new() }
     }
 }
 
@@ -61,6 +65,13 @@ pub struct Prepared {
 }
 
 impl Preparation {
+    /// Sets how batches are brought together, and new samples to the fitted ones. With `None`
+    /// batches are ignored, except by a [`stage`](Self::stage) that takes this one's place.
+    pub fn correction(mut self, correction: impl Into<Option<MutualNeighbors>>) -> Self {
+        self.correction = correction.into();
+        self
+    }
+
     /// Adds a stage at the end.
     pub fn stage(mut self, stage: impl FeatureStage + 'static) -> Self {
         self.stages.push(Arc::new(stage));
@@ -94,6 +105,7 @@ impl Preparation {
         cx: &Context,
     ) -> Result<Logged<'a>> {
         self.components.iter().try_for_each(PrincipalComponents::check)?;
+        self.correction.iter().try_for_each(MutualNeighbors::check)?;
         cx.begin(Stage::Preprocess)?;
         Logged::fit(data, self.scaling, labelled, cx)
     }
@@ -118,6 +130,10 @@ impl Preparation {
             }
         }
         let mut transform = Transform::new(logged, self.scaling, reduction, features.profile_width);
+        if let Some(correction) = self.correction {
+            let order = features.rows_of(&distinct.shuffled);
+            transform.reference = Some(correction.fit(&mut features, &order, cx)?);
+        }
         for stage in &self.stages {
             let fitted = stage.fit(&features, cx)?.unwrap_or_else(|| Arc::clone(stage));
             features = features.with_values(fitted.transform(&features, cx)?.as_ref())?;
@@ -132,7 +148,8 @@ impl Preparation {
         distinct: &Distinct,
         cx: &Context,
     ) -> Result<(Features, Reduction)> {
-        let reduction = Reduction::fit(logged, &distinct.shuffled, self.components, cx)?;
+        let batches = self.correction.and(logged.data.batches()).filter(|all| all.count() > 1);
+        let reduction = Reduction::fit(logged, &distinct.shuffled, self.components, batches, cx)?;
         let places = Places::new(&distinct.originals, Some(&logged.data));
         let columns = reduction.map(logged, &places.samples, cx)?;
         let supported = (columns.ncols() / SAMPLES_PER_COMPONENT).clamp(2, PROFILE_COMPONENTS);

@@ -4,13 +4,14 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::axes::{Axes, RowBlock};
-use super::genes::{Selection, gene_moments};
+use super::batches::Batches;
+use super::genes::{Selection, discount_batches, gene_moments};
 use super::logged::Logged;
 use super::settings::PrincipalComponents;
 use crate::context::Stage;
 use crate::error::check_memory;
 use crate::linalg::{columns_mut, pieces};
-use crate::matrix::Row;
+use crate::matrix::{Groups, Row};
 use crate::{Context, Result};
 
 /// Genes and axes are fitted on this many samples at most. More hardly move them.
@@ -31,19 +32,25 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
-    /// Fits to `samples`, of which any leading part must be a random sample.
+    /// Fits to `samples`, of which any leading part must be a random sample. Genes and axes are
+    /// chosen by the variance within `batches`.
     pub(super) fn fit(
         logged: &Logged<'_>,
         samples: &[usize],
         components: Option<PrincipalComponents>,
+        batches: Option<&Groups>,
         cx: &Context,
     ) -> Result<Self> {
         let samples = &samples[..samples.len().min(FIT_SAMPLES)];
-        let moments = gene_moments(logged, samples);
+        let mut moments = gene_moments(logged, samples);
         let means = moments.iter().map(|gene| gene.mean).collect();
         let Some(PrincipalComponents { genes, components, .. }) = components else {
             return Ok(Self { means, selection: Selection::all(&logged.used), axes: None });
         };
+        let batches = batches.map(|batches| Batches::of(batches, samples));
+        if let Some(batches) = batches.as_ref().filter(|_| genes.is_some()) {
+            discount_batches(&mut moments, logged, samples, batches);
+        }
         let selection = Selection::fit(logged, &moments, samples[0], genes);
         let encode = |part: std::ops::Range<usize>| {
             let mut block = RowBlock::with_capacity(part.len() * selection.usual_entries());
@@ -59,7 +66,7 @@ impl Reduction {
         let blocks: Vec<RowBlock> = pieces(samples.len(), block_size).map(encode).collect();
         let progress = |done, total| cx.progress(Stage::Preprocess, done, total);
         let (genes, zero_sum) = (selection.genes.len(), selection.normalizes);
-        let axes = Axes::fit(&blocks, genes, components, zero_sum, progress)?;
+        let axes = Axes::fit(&blocks, genes, components, zero_sum, batches.as_ref(), progress)?;
         Ok(Self { means, selection, axes: Some(axes) })
     }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use faer::MatRef;
 
+use super::correct::Reference;
+use super::distinct::Distinct;
 use super::features::{Features, Places};
 use super::logged::{Fitted, Logged};
 use super::reduction::Reduction;
@@ -18,7 +20,8 @@ use crate::{Context, Error, Notice, Result};
 /// others outweigh what was measured.
 const FEWEST_FOUND: f64 = 0.25;
 
-/// What a [`Preparation`](super::Preparation) learned: the scale, the genes and the axes.
+/// What a [`Preparation`](super::Preparation) learned: the scale, the genes, the axes, and the
+/// features of up to 2,500 samples, toward which new ones are corrected.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "projector")]
@@ -30,6 +33,7 @@ pub struct Transform {
     used: Vec<bool>,
     reduction: Reduction,
     profile_width: Option<usize>,
+    pub(super) reference: Option<Reference>,
     #[cfg_attr(
         feature = "serde",
         serde(
@@ -56,6 +60,7 @@ impl Transform {
             used: logged.used.clone(),
             reduction,
             profile_width,
+            reference: None,
             stages: Vec::new(),
         }
     }
@@ -92,9 +97,19 @@ impl Transform {
         Self { scaling, ..self }
     }
 
+    /// Leaves new samples uncorrected, so that each one's features depend on it alone.
+    #[must_use]
+    pub fn without_correction(self) -> Self {
+        Self { reference: None, ..self }
+    }
+
     /// The features of new samples, which may be on another scale. Where both they and the fitted
     /// data have gene names, the genes are found by name, and a lacking one is given its fitted
     /// mean. Otherwise they must be the same genes in the same order.
+    ///
+    /// Each batch of the new samples is [corrected](super::MutualNeighbors) toward the fitted ones,
+    /// unless the preparation had no correction. A sample's features then depend on the others in
+    /// its batch, but never on an earlier call.
     ///
     /// # Errors
     ///
@@ -112,8 +127,12 @@ impl Transform {
         let mut originals = vec![None; data.nrows()];
         logged.samples.iter().for_each(|&sample| originals[sample] = Some(sample));
         let columns = self.reduction.map(&logged, &logged.samples, cx)?;
-        let features =
+        let mut features =
             Features::of(columns, Places::new(&originals, Some(&data)), self.profile_width);
+        if let Some(reference) = &self.reference {
+            let order = features.rows_of(&Distinct::of(&logged, &cx.unobserved()).shuffled);
+            reference.correct(&mut features, &order, cx)?;
+        }
         self.stages.iter().try_fold(features, |features, stage| {
             features.with_values(stage.transform(&features, cx)?.as_ref())
         })

@@ -1,7 +1,7 @@
 //! What the options of several commands share.
 
 use clap::{Args, ValueEnum};
-use simlearn::preprocess::{Scale, Scaling};
+use simlearn::preprocess::{MutualNeighbors, Scale, Scaling};
 
 use crate::failure::Failure;
 
@@ -15,6 +15,9 @@ pub(crate) struct ScalingOptions {
     /// Leave out samples with fewer genes detected [default: only empty droplets]
     #[arg(long, value_name = "N", help_heading = PARAMETERS)]
     min_genes: Option<usize>,
+    /// Leave the differences between batches, and between a reference and the input, as they are
+    #[arg(long)]
+    no_correction: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,6 +33,10 @@ enum ScaleName {
 impl ScalingOptions {
     pub(crate) fn if_given(&self) -> Option<Scaling> {
         Some(self.scaling()).filter(|&scaling| scaling != Scaling::default())
+    }
+
+    pub(crate) fn correction(&self) -> Option<MutualNeighbors> {
+        (!self.no_correction).then(MutualNeighbors::default)
     }
 
     pub(crate) fn scaling(&self) -> Scaling {

@@ -67,6 +67,7 @@ impl Settings {
         let steps =
             if self.method == Method::Published { SscLrr::published() } else { SscLrr::default() };
         let steps = steps.scaling(self.scaling.scaling()).with(*folds, SscLrr::folds);
+        let steps = steps.correction(self.scaling.correction());
         let svm = || Svm::default().with(cost.clone(), Svm::costs).with(width.clone(), Svm::widths);
         Ok(match self.method {
             Method::Default => steps.classifier(

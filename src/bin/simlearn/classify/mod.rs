@@ -130,6 +130,9 @@ impl Job<'_> {
         if let Some(scaling) = self.options.settings.scaling.if_given() {
             model = model.scaling(scaling);
         }
+        if self.options.settings.scaling.correction().is_none() {
+            model = model.without_correction();
+        }
         summary::model(path, &model, self.console);
         self.predict(&model, &self.options.input.load(None, &self.sinks, self.console)?)
     }

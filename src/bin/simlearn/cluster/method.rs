@@ -87,6 +87,7 @@ impl Settings {
             Method::Spectral => Mpssc::spectral().preprocess(scaling),
             Method::Kmeans => Mpssc::kmeans().preprocess(scaling),
         };
+        let steps = steps.correction(self.scaling.correction());
         Ok(steps.with(self.clusters, Mpssc::clusters).with(self.resolution, Mpssc::resolution))
     }
 }
