@@ -11,6 +11,9 @@ use crate::context::{Context, Event, Stage};
 use crate::error::{check_at_least, check_non_negative};
 use crate::{Error, Result};
 
+/// A solver that iterates on estimates proves every so many, which costs about five of them.
+const PROOF_PERIOD: usize = 64;
+
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -72,9 +75,29 @@ pub(crate) fn relative_gap(objective: f64, lower_bound: f64) -> f64 {
 
 /// When a solver stops: at a relative duality gap, or else after a number of iterations.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Limits {
     pub(crate) tolerance: f64,
     pub(crate) max_iterations: usize,
+}
+
+/// An iterate's objective and lower bound.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bracket {
+    pub(crate) objective: f64,
+    pub(crate) bound: f64,
+    /// Whether the optimum is sure to lie between them. If not, they only say when to seek a proof.
+    pub(crate) proven: bool,
+}
+
+impl Bracket {
+    pub(crate) fn proven(objective: f64, bound: f64) -> Self {
+        Self { objective, bound, proven: true }
+    }
+
+    pub(crate) fn relative_gap(self) -> f64 {
+        relative_gap(self.objective, self.bound)
+    }
 }
 
 /// Follows one run of a solver: counts its iterations, keeps its best lower bound, tells the
@@ -102,17 +125,33 @@ impl<'a> Monitor<'a> {
         self.latest.iterations
     }
 
-    /// Records an iteration, and gives the certificate if it is the last one.
-    pub(crate) fn record(&mut self, objective: f64, bound: f64) -> Result<Option<Convergence>> {
+    /// Whether this iteration's estimate is to be replaced by a proof: because it would be the last,
+    /// or because none has been made for long, so that the estimates may have lost an eigenvalue.
+    pub(crate) fn needs_proof(&self, estimate: Bracket) -> bool {
+        let iteration = self.iterations() + 1;
+        let bound = estimate.bound.max(self.latest.lower_bound);
+        !estimate.proven
+            && (relative_gap(estimate.objective, bound) <= self.limits.tolerance
+                || iteration == self.limits.max_iterations
+                || iteration.is_multiple_of(PROOF_PERIOD))
+    }
+
+    /// Records an iteration, and gives the certificate if it is the last one. An estimate is
+    /// counted, but its gap is neither kept nor reported.
+    pub(crate) fn record(&mut self, bracket: Bracket) -> Result<Option<Convergence>> {
+        let Bracket { objective, bound, proven } = bracket;
         if !objective.is_finite() {
             return Err(Error::Numerical { what: "evaluating the objective" });
         }
         self.latest.iterations += 1;
         self.latest.objective = objective;
-        self.latest.lower_bound = self.latest.lower_bound.max(bound);
-        let (stage, iteration, gap) = (self.stage, self.iterations(), self.latest.relative_gap());
-        self.cx.report(Event::Iteration { stage, iteration, relative_gap: Some(gap) })?;
-        if gap <= self.limits.tolerance {
+        if proven {
+            self.latest.lower_bound = self.latest.lower_bound.max(bound);
+        }
+        let (stage, iteration) = (self.stage, self.iterations());
+        let relative_gap = proven.then(|| self.latest.relative_gap());
+        self.cx.report(Event::Iteration { stage, iteration, relative_gap })?;
+        if relative_gap.is_some_and(|gap| gap <= self.limits.tolerance) {
             return Ok(Some(self.stop(Status::Converged)));
         }
         Ok((iteration == self.limits.max_iterations).then(|| self.stop(Status::IterationLimit)))

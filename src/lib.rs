@@ -57,7 +57,8 @@
 //! | `report` | the `report` module: one self-contained HTML page for a result |
 //! | `baselines` | the four classifiers that the SSC-LRR paper compares with |
 //! | `serde` | `Serialize` and `Deserialize` for settings, results and models |
-//! | `cli` | all of these, and the `simlearn` program |
+//! | `ndarray`, `sprs` | their matrices as input, without a copy |
+//! | `cli` | the `simlearn` program, with all that it needs |
 //!
 //! # Threads, seeds and errors
 //!
@@ -105,6 +106,7 @@ pub mod projection;
 
 mod linalg;
 mod notice;
+mod part;
 mod stage;
 
 pub use classify::SscLrr;

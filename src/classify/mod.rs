@@ -40,6 +40,7 @@ mod result;
 mod ridge;
 mod samples;
 mod search;
+mod seeded;
 mod settings;
 mod subspace;
 

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use faer::Mat;
+use faer::{Mat, unzip, zip};
 
 use super::classifier::admit_dense;
+use super::seeded::{Points, SeededKMeans, Space};
 use super::{Candidate, Classifier, Features, Known, Learned, Parameter};
 use crate::context::{Event, Stage};
 use crate::convergence::Convergence;
 use crate::distance::{Distance, Minkowski};
-use crate::linalg::select_columns;
-use crate::lrr::{Extension, Lrr, LrrSolver};
+use crate::linalg::{product, scale_columns, select_columns};
+use crate::lrr::{Extension, Lrr, LrrSolver, Representation};
 use crate::model::rule::{NearestMean, Rule};
-use crate::model::{Choice, check_scores};
 use crate::{Context, Result};
-
-/// Means minimise only the Euclidean distance, so k-means with another one can cycle.
-const MOST_KMEANS_STEPS: usize = 20;
 
 /// The self-training subspace clustering of Xia et al. (2018).
 ///
@@ -39,7 +36,7 @@ enum Distances {
 }
 
 /// One thing for the representation Z and one for the noise E.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Sides<T> {
     z: T,
     e: T,
@@ -93,26 +90,22 @@ impl SubspaceSelfTraining {
 struct Setting {
     parameters: Vec<Parameter>,
     distances: Sides<Arc<dyn Distance>>,
-    /// The distance on Z again, if it is one that a model can store.
-    on_z: Option<Minkowski>,
+    /// The same again if they are Minkowski distances, which have quick forms and can be stored.
+    minkowski: Option<Sides<Minkowski>>,
 }
 
 impl Distances {
     fn settings(&self) -> Result<Vec<Setting>> {
         let minkowski = |&[z, e]: &[f64; 2]| {
-            Ok(Setting {
-                parameters: vec![Parameter::new("ξ on Z", z), Parameter::new("ξ on E", e)],
-                on_z: Some(Minkowski::new(z)?),
-                distances: Sides {
-                    z: Arc::new(Minkowski::new(z)?),
-                    e: Arc::new(Minkowski::new(e)?),
-                },
-            })
+            let parameters = vec![Parameter::new("ξ on Z", z), Parameter::new("ξ on E", e)];
+            let (z, e) = (Minkowski::new(z)?, Minkowski::new(e)?);
+            let distances = Sides::<Arc<dyn Distance>> { z: Arc::new(z), e: Arc::new(e) };
+            Ok(Setting { parameters, distances, minkowski: Some(Sides { z, e }) })
         };
         match self {
             Self::Minkowski(orders) => orders.iter().map(minkowski).collect(),
             Self::Given(given) => {
-                Ok(vec![Setting { parameters: vec![], distances: given.clone(), on_z: None }])
+                Ok(vec![Setting { parameters: vec![], distances: given.clone(), minkowski: None }])
             }
         }
     }
@@ -120,18 +113,25 @@ impl Distances {
 
 impl Classifier for SubspaceSelfTraining {
     fn admit(&self, samples: usize) -> Result<()> {
-        admit_dense("the published classifier", self.lambdas.len() + 3, samples)
+        admit_dense("the published classifier", 4 * self.lambdas.len() + 3, samples)
     }
 
     fn candidates(&self, features: &Features, cx: &Context) -> Result<Vec<Candidate>> {
         self.admit(features.sample_count())?;
         let (settings, mut candidates) = (self.distances.settings()?, Vec::new());
-        for &lambda in &self.lambdas {
-            let parts = Arc::new(Parts::new(features, &self.lrr.clone().lambda(lambda), cx)?);
+        let found = self.lrr.represent_each(features.values(), &self.lambdas, cx)?;
+        for (found, &lambda) in found.zip(&self.lambdas) {
+            let (parts, points) = Parts::new(&found?)?;
+            let parts = Arc::new(parts);
             candidates.extend(settings.iter().map(|setting| {
                 let (parts, setting) = (Arc::clone(&parts), setting.clone());
+                let spaces = Sides {
+                    z: points.z.space(&setting.distances.z, setting.minkowski.map(|by| by.z)),
+                    e: points.e.space(&setting.distances.e, setting.minkowski.map(|by| by.e)),
+                };
                 let parameters = [&[Parameter::new("λ", lambda)], &setting.parameters[..]].concat();
-                let learn = move |known: &Known, cx: &Context| parts.learn(&setting, known, cx);
+                let learn =
+                    move |known: &Known, cx: &Context| parts.learn(&setting, &spaces, known, cx);
                 Candidate::over(features.sample_count(), parameters, learn)
             }));
         }
@@ -141,42 +141,51 @@ impl Classifier for SubspaceSelfTraining {
 
 /// A solved representation, with samples as columns.
 struct Parts {
-    samples: Sides<Mat<f64>>,
-    /// |E|.
-    noise_sizes: Arc<Mat<f64>>,
+    z: Arc<Mat<f64>>,
+    /// |E|, unless it is zero.
+    noise_sizes: Option<Arc<Mat<f64>>>,
     extension: Arc<Extension>,
     convergence: Convergence,
 }
 
 impl Parts {
-    fn new(features: &Features, lrr: &Lrr, cx: &Context) -> Result<Self> {
-        let found = lrr.represent(features.values(), None, cx)?;
-        let (z, e) = (found.coefficients()?, found.noise());
+    /// Also gives the rows of Z and of E, to be clustered.
+    fn new(found: &Representation<'_>) -> Result<(Self, Sides<Points>)> {
+        let z = Arc::new(product(found.basis(), found.factor().transpose()));
         // Rounding must not pass for noise, or clusters of it would agree with Z's by chance.
-        let noisy = |i: usize| f64::from(found.outlier_scores()[i] > 0.0);
-        let e = Mat::from_fn(e.ncols(), e.nrows(), |gene, i| noisy(i) * e[(i, gene)]);
-        Ok(Self {
-            noise_sizes: Arc::new(Mat::from_fn(e.nrows(), e.ncols(), |j, i| e[(j, i)].abs())),
-            samples: Sides { z: z.transpose().to_owned(), e },
+        let e =
+            scale_columns(found.noise_columns(), |i| f64::from(found.outlier_scores()[i] > 0.0));
+        let parts = Self {
+            z: Arc::clone(&z),
+            noise_sizes: (e.norm_max() > 0.0).then(|| Arc::new(zip!(&e).map(|unzip!(e)| e.abs()))),
             convergence: found.convergence(),
             extension: Arc::new(found.extension()?),
-        })
+        };
+        Ok((parts, Sides { z: Points::new(z), e: Points::new(Arc::new(e)) }))
     }
 
-    fn learn(&self, setting: &Setting, known: &Known, cx: &Context) -> Result<Learned> {
-        let by = &setting.distances;
+    fn learn(
+        &self,
+        setting: &Setting,
+        spaces: &Sides<Space>,
+        known: &Known,
+        cx: &Context,
+    ) -> Result<Learned> {
+        let mut kmeans = Sides {
+            z: SeededKMeans::new(&spaces.z, known),
+            e: SeededKMeans::new(&spaces.e, known),
+        };
         let mut scores = Mat::zeros(known.labels().len(), known.class_count());
         let (mut labelled, mut round) = (known.clone(), 0);
         let means = loop {
             let free = labelled.unlabelled();
-            let on_z = Clusters::new(&self.samples.z, &*by.z, &labelled, &free)?;
-            let on_e = Clusters::new(&self.samples.e, &*by.e, &labelled, &free)?;
+            let (on_z, on_e) = (kmeans.z.run(&labelled)?, kmeans.e.run(&labelled)?);
             let rows = free.iter().zip(on_z.scores.row_iter());
             rows.for_each(|(&sample, row)| scores.row_mut(sample).copy_from(row));
             let mut agreed: Vec<_> = free.iter().map(|&i| (i, on_z.labels.labels()[i])).collect();
             agreed.retain(|&(i, class)| class.is_some() && class == on_e.labels.labels()[i]);
             if agreed.is_empty() {
-                break on_z.means;
+                break on_z.around.means(&self.z);
             }
             (labelled, round) = (labelled.with(agreed), round + 1);
             cx.report(Event::Iteration {
@@ -186,50 +195,23 @@ impl Parts {
             })?;
         };
 
-        let distance = Arc::clone(&by.z);
+        let distance = Arc::clone(&setting.distances.z);
         let given = known.samples();
-        let to_means = distance
-            .pairwise(select_columns(&self.samples.z, &given).transpose(), means.transpose())?;
+        let to_means =
+            distance.pairwise(select_columns(&self.z, &given).transpose(), means.transpose())?;
         given
             .iter()
             .zip(to_means.row_iter())
             .for_each(|(&i, row)| scores.row_mut(i).copy_from(-row));
         let nearest = NearestMean { extension: Arc::clone(&self.extension), means };
-        let rule = match setting.on_z {
-            Some(minkowski) => Rule::Subspace(nearest, minkowski),
+        let rule = match setting.minkowski {
+            Some(minkowski) => Rule::Subspace(nearest, minkowski.z),
             None => Rule::own(move |samples| nearest.score(samples, &*distance)),
         };
         Ok(Learned {
-            evidence: (self.noise_sizes.norm_max() > 0.0).then(|| Arc::clone(&self.noise_sizes)),
+            evidence: self.noise_sizes.clone(),
             convergence: Some(self.convergence),
             ..Learned::with_rule(scores, rule)
         })
-    }
-}
-
-/// k-means in which only the `free` samples move.
-struct Clusters {
-    labels: Known,
-    means: Mat<f64>,
-    /// Minus the distance from each free sample to each mean.
-    scores: Mat<f64>,
-}
-
-impl Clusters {
-    fn new(samples: &Mat<f64>, by: &dyn Distance, fixed: &Known, free: &[usize]) -> Result<Self> {
-        let (moving, mut labels) = (select_columns(samples, free), fixed.clone());
-        let mut step = 0;
-        loop {
-            step += 1;
-            let means = labels.means(samples);
-            let scores = -by.pairwise(moving.transpose(), means.transpose())?;
-            check_scores(&scores, free.len(), fixed.class_count())?;
-            let nearest = scores.row_iter().map(Choice::class_of);
-            let next = fixed.with(free.iter().copied().zip(nearest));
-            if next == labels || step == MOST_KMEANS_STEPS {
-                return Ok(Self { labels: next, means, scores });
-            }
-            labels = next;
-        }
     }
 }

@@ -44,7 +44,13 @@ pub struct PublishedPenalties {
 
 impl Default for PublishedPenalties {
     fn default() -> Self {
-        Self { ridge: 0.1, sparsity: 1e-4, entropy: 0.2, fusion: 1e-4, neighbors: None }
+        Self {
+            ridge: Penalties::RIDGE,
+            sparsity: Penalties::SPARSITY,
+            entropy: Penalties::ENTROPY,
+            fusion: 1e-4,
+            neighbors: None,
+        }
     }
 }
 
@@ -79,7 +85,7 @@ impl PenaltyRule for PublishedPenalties {
     fn similarity(&self, graph: &GroupGraph<'_>, clusters: usize) -> Result<Penalties> {
         check_non_negative("the sparsity penalty λ", self.sparsity)?;
         check_non_negative("the fusion penalty μ", self.fusion)?;
-        let usual = if graph.groups().count() < 1000 { 10 } else { 30 };
+        let usual = Penalties::spared_neighbors(graph.groups().count());
         let pattern = neighbor_penalty(graph.mean_kernel(), self.neighbors.unwrap_or(usual))?;
         let sparsity = restricted(graph, self.sparsity, |a, b| pattern[(a, b)]);
         Penalties::new(clusters, self.ridge, sparsity, self.entropy)

@@ -11,7 +11,7 @@ use crate::fusion_admm::{FusionSolver, ReweightedAdmm};
 use crate::grouping::{GroupGraph, Grouping, KMeansGroups, Singletons};
 use crate::hull_admm::{ConvexHullAdmm, HullSolver};
 use crate::kernel::{GaussianKernels, KernelBuilder, NeighborKernels};
-use crate::kernel_fusion::{EntropyWeights, EqualWeights, Weighting};
+use crate::kernel_fusion::{EntropyWeights, EqualWeights, Rounds, Weighting};
 use crate::kmeans::KMeans;
 use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, Scaling};
 
@@ -21,7 +21,7 @@ use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, Scaling};
 pub struct Mpssc {
     pub(super) clusters: Option<usize>,
     pub(super) resolution: f64,
-    pub(super) max_rounds: usize,
+    pub(super) max_rounds: Rounds,
     pub(super) context: Context,
     pub(super) preparation: Preparation,
     pub(super) kernels: Arc<dyn KernelBuilder>,
@@ -44,7 +44,7 @@ impl Default for Mpssc {
         Self {
             clusters: None,
             resolution: GroupGraph::DEFAULT_RESOLUTION,
-            max_rounds: 3,
+            max_rounds: Rounds::Fixed(3),
             context: Context::default(),
             preparation: Preparation::default(),
             kernels: Arc::new(NeighborKernels::default()),
@@ -132,9 +132,10 @@ impl Mpssc {
         self
     }
 
-    /// Limits the rounds of alternation between kernel weights and similarity.
-    pub fn max_rounds(mut self, rounds: usize) -> Self {
-        self.max_rounds = rounds;
+    /// Limits the rounds of alternation between kernel weights and similarity. A number is a limit
+    /// that gives a notice if the weights have not settled by then. The default is [`Rounds::Fixed`] at 3.
+    pub fn max_rounds(mut self, rounds: impl Into<Rounds>) -> Self {
+        self.max_rounds = rounds.into();
         self
     }
 

@@ -12,13 +12,13 @@
 //! needs n³/2. Both certify their answer with a duality gap.
 //!
 //! ```
-//! use simlearn::fusion_admm::{FusionProblem, FusionSolver, ReweightedAdmm};
-//! use simlearn::{Context, faer::mat};
+//! use simlearn::fusion_admm::FusionProblem;
+//! use simlearn::faer::mat;
 //!
 //! // Orthonormal columns, in which samples 0 and 1 are alike, and so are 2 and 3.
 //! let v = mat![[0.6, 0.0], [0.8, 0.0], [0.0, 0.6], [0.0, 0.8]];
 //! let problem = FusionProblem::from_embedding(v.as_ref(), 0.1, &[1; 4])?;
-//! let solution = ReweightedAdmm::default().solve(&problem, &Context::default())?;
+//! let solution = problem.solve()?;
 //!
 //! let x = solution.matrix();
 //! assert!(solution.convergence().relative_gap() <= 1e-4);
@@ -45,4 +45,24 @@ use crate::{Context, Result};
 pub trait FusionSolver: Debug + Send + Sync {
     /// Solves `problem`.
     fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution>;
+}
+
+impl FusionProblem {
+    /// Solves the problem with the default [`ReweightedAdmm`].
+    ///
+    /// # Errors
+    ///
+    /// If a decomposition fails.
+    pub fn solve(&self) -> Result<FantopeSolution> {
+        self.solve_with(&ReweightedAdmm::default())
+    }
+
+    /// Solves the problem with `solver`, and no observer.
+    ///
+    /// # Errors
+    ///
+    /// If the solver's settings are out of range, or it fails.
+    pub fn solve_with(&self, solver: &dyn FusionSolver) -> Result<FantopeSolution> {
+        solver.solve(self, &Context::default())
+    }
 }

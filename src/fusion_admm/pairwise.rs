@@ -1,7 +1,5 @@
 //! The fusion ADMM as published, with a multiplier for every pair of rows.
 
-use std::sync::Arc;
-
 use faer::{Mat, MatRef, unzip, zip};
 use rayon::prelude::*;
 
@@ -11,7 +9,8 @@ use crate::convergence::{Limits, Monitor};
 use crate::error::check_memory;
 use crate::linalg;
 use crate::linalg::simd::{self, vectorised};
-use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
+use crate::part::Part;
+use crate::projection::{ExactProjection, FantopeSolution, Projection, Projections};
 use crate::{Context, Result};
 
 /// ηn.
@@ -32,15 +31,16 @@ const STEP: f64 = 10.0;
 /// the last change of γ. By default it stops at a relative duality gap of 10⁻⁴ or after 10,000
 /// iterations.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct PairwiseAdmm {
     limits: Limits,
-    projection: Arc<dyn Projection>,
+    projection: Part<ExactProjection, dyn Projection>,
 }
 
 impl Default for PairwiseAdmm {
     fn default() -> Self {
         let limits = Limits { tolerance: 1e-4, max_iterations: 10_000 };
-        Self { limits, projection: Arc::new(ExactProjection) }
+        Self { limits, projection: Part::default() }
     }
 }
 
@@ -62,7 +62,7 @@ impl PairwiseAdmm {
     /// Replaces the projection on the Fantope.
     #[must_use]
     pub fn projection(mut self, projection: impl Projection + 'static) -> Self {
-        self.projection = Arc::new(projection);
+        self.projection = Part::new(projection, |shared| shared);
         self
     }
 }
@@ -71,6 +71,7 @@ impl FusionSolver for PairwiseAdmm {
     fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution> {
         let mut gamma = Multipliers::zeros(problem)?;
         let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
+        let mut projections = Projections::new(self.projection.custom(), problem.clusters());
         let (t, m) = (problem.target(), problem.size());
         let (eta, curvature) = (STEP / problem.sample_count(), 2.0 + STEP);
         let mut x = t.to_owned();
@@ -79,7 +80,7 @@ impl FusionSolver for PairwiseAdmm {
         loop {
             let stepped = zip!(&x, t, &force, &last_force)
                 .map(|unzip!(x, t, now, last)| x - (2.0 * (x - t) + 2.0 * now - last) / curvature);
-            let point = project_checked(&*self.projection, stepped.as_ref(), problem.clusters())?;
+            let point = projections.exact(stepped.as_ref())?;
             x.copy_from(point.matrix());
             gamma.ascend(&x, eta);
             last_force = std::mem::replace(&mut force, gamma.force());

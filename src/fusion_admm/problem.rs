@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 
 use crate::Result;
-use crate::convergence::{Convergence, Monitor};
+use crate::convergence::{Bracket, Convergence, Monitor};
 use crate::error::{
     check_at_least, check_count, check_finite, check_non_negative, check_shape, check_symmetric,
 };
@@ -87,22 +87,22 @@ impl FusionProblem {
         Ok(problem)
     }
 
-    /// T.
+    /// Returns the target T.
     pub fn target(&self) -> MatRef<'_, f64> {
         self.target.as_ref()
     }
 
-    /// C, the trace of X.
+    /// Returns C, the trace of X.
     pub fn clusters(&self) -> usize {
         self.clusters
     }
 
-    /// q, the square root of each group's size.
+    /// Returns q, the square root of each group's size.
     pub fn root_sizes(&self) -> &[f64] {
         &self.root_sizes
     }
 
-    /// ω, symmetric and with a zero diagonal.
+    /// Returns ω, symmetric and with a zero diagonal.
     pub fn weights(&self) -> MatRef<'_, f64> {
         self.weights.as_ref()
     }
@@ -161,10 +161,10 @@ impl FusionProblem {
         let objective = self.objective(q)?;
         // Where T itself is the solution the objective is 0, and no relative gap can close on it.
         if objective <= ROUNDING * (ROUNDING + self.weights.sum() * self.row_length()) {
-            return monitor.record(0.0, 0.0);
+            return monitor.record(Bracket::proven(0.0, 0.0));
         }
         let pull = linalg::symmetric_part((subgradient + normal).as_ref());
         let least = inner(pull.as_ref(), self.target()) - 0.25 * pull.squared_norm_l2();
-        monitor.record(objective, least - inner(normal, q))
+        monitor.record(Bracket::proven(objective, least - inner(normal, q)))
     }
 }

@@ -1,7 +1,5 @@
 //! The fusion ADMM in n² memory.
 
-use std::sync::Arc;
-
 use faer::{Mat, unzip, zip};
 
 use super::least_squares::ReweightedSquares;
@@ -9,7 +7,8 @@ use super::{FusionProblem, FusionSolver};
 use crate::context::Stage;
 use crate::convergence::{Limits, Monitor};
 use crate::linalg;
-use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
+use crate::part::Part;
+use crate::projection::{ExactProjection, FantopeSolution, Projection, Projections};
 use crate::{Context, Result};
 
 /// η is 2, the curvature of ‖X − T‖², plus this many times the penalty at T over ‖T‖² = C.
@@ -36,15 +35,16 @@ const RELAXATION: f64 = 1.6;
 /// keeps the gap from closing much below 10⁻⁸.
 #[derive(Clone, Debug)]
 #[doc(alias = "IRLS")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct ReweightedAdmm {
     limits: Limits,
-    projection: Arc<dyn Projection>,
+    projection: Part<ExactProjection, dyn Projection>,
 }
 
 impl Default for ReweightedAdmm {
     fn default() -> Self {
         let limits = Limits { tolerance: 1e-4, max_iterations: 1000 };
-        Self { limits, projection: Arc::new(ExactProjection) }
+        Self { limits, projection: Part::default() }
     }
 }
 
@@ -66,7 +66,7 @@ impl ReweightedAdmm {
     /// Replaces the projection on the Fantope.
     #[must_use]
     pub fn projection(mut self, projection: impl Projection + 'static) -> Self {
-        self.projection = Arc::new(projection);
+        self.projection = Part::new(projection, |shared| shared);
         self
     }
 }
@@ -74,6 +74,7 @@ impl ReweightedAdmm {
 impl FusionSolver for ReweightedAdmm {
     fn solve(&self, problem: &FusionProblem, cx: &Context) -> Result<FantopeSolution> {
         let mut monitor = Monitor::begin(Stage::FusionAdmm, self.limits, cx)?;
+        let mut projections = Projections::new(self.projection.custom(), problem.clusters());
         let (t, m) = (problem.target(), problem.size());
         let mut squares = ReweightedSquares::new(problem, self.limits.tolerance);
         let eta = 2.0 + STEP_PER_PENALTY * squares.penalty() / problem.clusters() as f64;
@@ -84,7 +85,7 @@ impl FusionSolver for ReweightedAdmm {
             let x = linalg::solve_positive(squares.system(1.0 + 0.5 * eta), pulled)?;
             let shifted = zip!(&x, &q, &u).map(|unzip!(x, q, u)| q + RELAXATION * (x - q) + u);
             let (point, subgradient) = rayon::join(
-                || project_checked(&*self.projection, shifted.as_ref(), problem.clusters()),
+                || projections.exact(shifted.as_ref()),
                 || squares.reweight(x.as_ref()),
             );
             let point = point?;
@@ -100,7 +101,7 @@ impl FusionSolver for ReweightedAdmm {
             // Where the rows of T are fused already it is all but optimal. The bound shows that at
             // once, while the iterates take hundreds of steps to creep back.
             if at_target.take_if(|penalty| monitor.certificate_for(*penalty).is_some()).is_some() {
-                let point = project_checked(&*self.projection, t, problem.clusters())?;
+                let point = projections.exact(t)?;
                 if let Some(end) = monitor.certificate_for(problem.objective(point.matrix())?) {
                     return Ok(FantopeSolution::new(point, end));
                 }

@@ -1,20 +1,22 @@
 //! The solver's settings and its loop.
 
-use std::sync::Arc;
+use faer::Mat;
 
-use faer::{unzip, zip};
-
-use super::iterate::{Iterate, clip};
-use super::{HullProblem, HullSolver};
+use super::iterate::{Iterate, balanced};
+use super::{HullProblem, HullSolver, bound};
 use crate::context::Stage;
-use crate::convergence::{Limits, Monitor, Status};
+use crate::convergence::{Bracket, Limits, Monitor, Status};
 use crate::error::check_positive;
-use crate::projection::{ExactProjection, FantopeSolution, Projection, project_checked};
+use crate::linalg::Accuracy;
+use crate::part::Part;
+use crate::projection::{ExactProjection, FantopeSolution, Projection, Projections, WarmStart};
 use crate::{Context, Result};
 
 /// The most that P is over-relaxed. ADMM converges for any factor below 2.
 const RELAXATION: f64 = 1.7;
-/// The relative gap of a [rough](HullSolver::rough) solve.
+/// A [rough](HullSolver::rough) solve narrows the gap to this share of its first iteration's.
+const ROUGH_PROGRESS: f64 = 0.3;
+/// A solver that stops at this relative gap or above is rough enough as it is.
 const ROUGH_GAP: f64 = 1e-3;
 /// Every so many iterations η is balanced and, for c = 0, the dearer bound is computed.
 const REVIEW_PERIOD: usize = 4;
@@ -25,21 +27,28 @@ const LAST_BALANCE: usize = 100;
 
 /// The convex-hull ADMM. An iteration costs one projection.
 ///
+/// Where few eigenvalues stay, or few are clipped, iterations only follow those, and may tell the
+/// observer no gap. The answer and its gap always come from an exact step.
+///
 /// The default starts from the solution without L, or from the previous solution; adapts η to
 /// the duality gap; and over-relaxes P. It stops at a relative duality gap of 10⁻⁶ or after
 /// 1,000 iterations.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct ConvexHullAdmm {
     schedule: Schedule,
     limits: Limits,
     small_change: Option<f64>,
-    projection: Arc<dyn Projection>,
+    projection: Part<ExactProjection, dyn Projection>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Schedule {
     /// A warm start, a balanced η and over-relaxation.
     Adaptive,
+    /// The same, for a problem that is about to change: it only narrows the gap, and proves none.
+    Rough,
     /// Q = Γ = 0 and η = 1.
     Published,
 }
@@ -50,7 +59,7 @@ impl Default for ConvexHullAdmm {
             schedule: Schedule::Adaptive,
             limits: Limits { tolerance: 1e-6, max_iterations: 1000 },
             small_change: None,
-            projection: Arc::new(ExactProjection),
+            projection: Part::default(),
         }
     }
 }
@@ -87,7 +96,7 @@ impl ConvexHullAdmm {
     /// Replaces the projection on the Fantope.
     #[must_use]
     pub fn projection(mut self, projection: impl Projection + 'static) -> Self {
-        self.projection = Arc::new(projection);
+        self.projection = Part::new(projection, |shared| shared);
         self
     }
 
@@ -95,36 +104,42 @@ impl ConvexHullAdmm {
         &self,
         problem: &HullProblem<'_>,
         previous: Option<FantopeSolution>,
+        projections: &mut Projections<'_>,
     ) -> Result<Iterate> {
         match (self.schedule, previous) {
             (Schedule::Published, _) => Iterate::zero(problem),
-            (_, Some(FantopeSolution { point, warm_start: Some(warm_start), .. })) => {
-                Iterate::resumed(problem, point, warm_start)
+            (_, Some(FantopeSolution { point, warm_start: Some(start), .. })) => {
+                let resumed = Iterate::resumed(problem, point, &start);
+                projections.eigen = start.eigen;
+                resumed
             }
-            _ => Iterate::without_sparsity(problem, &*self.projection),
+            _ => Iterate::without_sparsity(problem, projections),
         }
     }
 
-    /// One iteration. The projection is given αP + (1 − α)Q in place of P.
-    fn step(&self, problem: &HullProblem<'_>, last: &Iterate) -> Result<Iterate> {
-        let (s, l, c) = (problem.similarity(), problem.sparsity(), problem.ridge());
-        let (q, gamma, eta) = (last.q.matrix(), &last.gamma, last.eta);
-        let alpha = self.relaxation(c, eta);
-
-        let p = zip!(s, gamma, q, l).map(|unzip!(s, gamma, q, l)| {
-            soft_threshold(s - gamma + eta * q, *l) / (2.0 * c + eta)
-        });
-        let shifted =
-            zip!(&p, q, gamma).map(|unzip!(p, q, gamma)| q + alpha * (p - q) + gamma / eta);
-        let q = project_checked(&*self.projection, shifted.as_ref(), problem.clusters())?;
-        let gamma = zip!(&shifted, q.matrix()).map(|unzip!(shifted, q)| eta * (shifted - q));
-        Ok(Iterate { p, q, gamma, eta })
+    /// Replaces an estimated gap by a true one.
+    fn prove(
+        &self,
+        problem: &HullProblem<'_>,
+        now: &mut Iterate,
+        projections: &mut Projections<'_>,
+        scratch: &mut Mat<f64>,
+    ) -> Result<Bracket> {
+        let spectral = problem.ridge() == 0.0;
+        if !(spectral && now.q.is_feasible()) {
+            now.q = projections.next(now.shifted.as_ref(), Accuracy::EXACT)?;
+        }
+        if !spectral {
+            return Ok(bound::normal(problem, now));
+        }
+        let accuracy = Accuracy::for_gap(self.limits.tolerance);
+        bound::spectral(problem, now, projections.eigen.clone(), accuracy, scratch)
     }
 
     /// α. A step with η = 2c matches the curvature of c‖P‖², and relaxing it would overshoot.
     fn relaxation(&self, ridge: f64, eta: f64) -> f64 {
         match self.schedule {
-            Schedule::Adaptive => (0.5 + eta / (4.0 * ridge)).min(RELAXATION),
+            Schedule::Adaptive | Schedule::Rough => (0.5 + eta / (4.0 * ridge)).min(RELAXATION),
             Schedule::Published => 1.0,
         }
     }
@@ -139,44 +154,59 @@ impl HullSolver for ConvexHullAdmm {
     ) -> Result<FantopeSolution> {
         self.small_change.map_or(Ok(()), |change| check_positive("the small change", change))?;
         let mut monitor = Monitor::begin(Stage::HullAdmm, self.limits, cx)?;
-        let mut now = self.start(problem, previous)?;
-        let mut reviewed_gap = f64::INFINITY;
+        let mut projections = Projections::new(self.projection.custom(), problem.clusters());
+        let mut now = self.start(problem, previous, &mut projections)?;
+        let mut small_change =
+            self.small_change.map(|small| (small, now.q.point.matrix().to_owned()));
+        let adaptive = self.schedule != Schedule::Published;
+        let accuracy =
+            if adaptive && small_change.is_none() { Accuracy::Estimate } else { Accuracy::EXACT };
+        let (mut eta, mut reviewed_gap, mut first_gap) = (now.eta, f64::INFINITY, None);
+        let mut spare = Mat::zeros(problem.size(), problem.size());
         let convergence = loop {
-            let next = self.step(problem, &now)?;
-            let last = std::mem::replace(&mut now, next);
-
+            let alpha = self.relaxation(problem.ridge(), eta);
+            now.write_next(problem, eta, alpha, &mut spare);
+            let q = projections.next(spare.as_ref(), accuracy)?;
+            let last = std::mem::replace(&mut now, Iterate { shifted: spare, q, eta });
+            let changed_little = (small_change.as_mut())
+                .is_some_and(|(small, p)| now.squared_change(&last, alpha, p) < *small);
             let review = monitor.iterations().is_multiple_of(REVIEW_PERIOD);
-            let objective = problem.objective(now.q.matrix())?;
-            let bound = if review && problem.ridge() == 0.0 {
-                problem.spectral_bound(now.gamma.as_ref())?
+            let balance = review && adaptive && monitor.iterations() < LAST_BALANCE;
+            let apart = balance.then(|| now.apart(&last, problem));
+            spare = last.shifted;
+
+            let mut bracket = if review && problem.ridge() == 0.0 {
+                bound::spectral(problem, &now, projections.eigen.clone(), accuracy, &mut spare)?
             } else {
-                problem.normal_bound(now.gamma.as_ref(), now.q.matrix())
+                bound::normal(problem, &now)
             };
-            if let Some(end) = monitor.record(objective, bound)? {
+            let first_gap = *first_gap.get_or_insert(bracket.relative_gap());
+            let enough = self.schedule == Schedule::Rough
+                && bracket.relative_gap() <= self.limits.tolerance.max(ROUGH_PROGRESS * first_gap);
+            if !enough && monitor.needs_proof(bracket) {
+                bracket = self.prove(problem, &mut now, &mut projections, &mut spare)?;
+            }
+            if let Some(end) = monitor.record(bracket)? {
                 break end;
             }
-            if self.small_change.is_some_and(|small| now.squared_change(&last) < small) {
+            if changed_little || enough {
                 break monitor.stop(Status::SmallChange);
             }
-            if review && self.schedule == Schedule::Adaptive && monitor.iterations() <= LAST_BALANCE
-            {
-                let gap = objective - bound;
+            if let Some(apart) = apart {
+                let gap = bracket.objective - bracket.bound;
                 if gap > GOOD_PROGRESS * reviewed_gap {
-                    now.balance(&last, problem, gap);
+                    eta = balanced(eta, apart, gap, problem);
                 }
                 reviewed_gap = gap;
             }
         };
-        Ok(now.into_solution(problem, convergence))
+        now.write_gradient(problem, &mut spare);
+        let warm_start = Some(WarmStart { gradient: spare, eta, eigen: projections.eigen });
+        Ok(FantopeSolution { point: now.q.point, convergence, warm_start })
     }
 
     fn rough(&self) -> Option<Box<dyn HullSolver>> {
         let gains = self.schedule == Schedule::Adaptive && self.limits.tolerance < ROUGH_GAP;
-        let limits = Limits { tolerance: ROUGH_GAP, ..self.limits };
-        gains.then(|| Box::new(Self { limits, ..self.clone() }) as _)
+        gains.then(|| Box::new(Self { schedule: Schedule::Rough, ..self.clone() }) as _)
     }
-}
-
-fn soft_threshold(value: f64, threshold: f64) -> f64 {
-    value - clip(value, threshold)
 }

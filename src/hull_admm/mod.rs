@@ -6,8 +6,8 @@
 //! minimise  c‖P‖² − ⟨S, P⟩ + Σ Lᵢⱼ|Pᵢⱼ|
 //! ```
 //!
-//! With c = 0 this is sparse spectral clustering (Lu et al., 2016), and with L = 0 as well its
-//! solution is the projector on the C leading eigenvectors of S.
+//! With c = 0 this is sparse spectral clustering (Lu et al., 2016), or for a covariance S sparse PCA
+//! (Vu et al., 2013). With L = 0 as well, P is the projector on the C leading eigenvectors of S.
 //!
 //! The ADMM gives the penalties to P and the constraint to a copy Q, tied by the multiplier Γ:
 //!
@@ -20,14 +20,14 @@
 //! Q is feasible, so it is the answer, and Γ gives a lower bound that certifies it.
 //!
 //! ```
-//! use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
-//! use simlearn::{Context, faer::Mat};
+//! use simlearn::hull_admm::HullProblem;
+//! use simlearn::faer::Mat;
 //!
 //! // Two blocks of three samples, faintly linked.
 //! let s = Mat::from_fn(6, 6, |i, j| if i / 3 == j / 3 { 0.3 } else { 0.03 });
 //! let l = Mat::full(6, 6, 0.05);
 //! let problem = HullProblem::new(s.as_ref(), 2, 0.1, l.as_ref())?;
-//! let solution = ConvexHullAdmm::default().solve(&problem, None, &Context::default())?;
+//! let solution = problem.solve()?;
 //!
 //! assert!(solution.convergence().relative_gap() <= 1e-6);
 //! assert!((solution.matrix()[(0, 1)] - 1.0 / 3.0).abs() < 1e-3);
@@ -36,6 +36,7 @@
 //! ```
 
 mod admm;
+mod bound;
 mod iterate;
 mod problem;
 
@@ -60,8 +61,29 @@ pub trait HullSolver: Debug + Send + Sync {
     ) -> Result<FantopeSolution>;
 
     /// A quicker and less accurate solver, if there is one, for problems that are about to change.
-    /// Its solutions come back to this solver as `previous`.
+    /// Its solutions come back to this solver as `previous`. They may be only nearly feasible, and
+    /// need have no lower bound.
     fn rough(&self) -> Option<Box<dyn HullSolver>> {
         None
+    }
+}
+
+impl HullProblem<'_> {
+    /// Solves the problem with the default [`ConvexHullAdmm`].
+    ///
+    /// # Errors
+    ///
+    /// If a decomposition fails.
+    pub fn solve(&self) -> Result<FantopeSolution> {
+        self.solve_with(&ConvexHullAdmm::default())
+    }
+
+    /// Solves the problem with `solver`, and no observer.
+    ///
+    /// # Errors
+    ///
+    /// If the solver's settings are out of range, or it fails.
+    pub fn solve_with(&self, solver: &dyn HullSolver) -> Result<FantopeSolution> {
+        solver.solve(self, None, &Context::default())
     }
 }

@@ -1,10 +1,9 @@
-//! What is solved, and the bounds that certify a solution.
+//! What is solved.
 
 use faer::{MatRef, unzip, zip};
 
 use crate::Result;
 use crate::error::{check_count, check_entries, check_non_negative, check_shape, check_symmetric};
-use crate::linalg::{self, inner};
 use crate::projection::check_size;
 
 /// Minimise c‖P‖² − ⟨S, P⟩ + Σ Lᵢⱼ|Pᵢⱼ| over the Fantope of trace C.
@@ -12,6 +11,7 @@ use crate::projection::check_size;
 /// The problem among [groups](crate::matrix::Groups) of samples has the same form, with HᵀSH and
 /// HᵀLH for S and L.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "sparse PCA")]
 pub struct HullProblem<'a> {
     similarity: MatRef<'a, f64>,
     clusters: usize,
@@ -20,7 +20,8 @@ pub struct HullProblem<'a> {
 }
 
 impl<'a> HullProblem<'a> {
-    /// Takes S, C, c and L.
+    /// Takes S, C, c and L. [`MatRef::from_repeated_ref`] gives a constant L that takes no memory.
+    /// Where S or L is symmetric only to rounding, [`ConvexHullAdmm`](super::ConvexHullAdmm) takes its lower triangle.
     ///
     /// # Errors
     ///
@@ -40,22 +41,22 @@ impl<'a> HullProblem<'a> {
         Ok(Self { similarity, clusters, ridge, sparsity })
     }
 
-    /// S.
+    /// Returns the similarity S.
     pub fn similarity(&self) -> MatRef<'a, f64> {
         self.similarity
     }
 
-    /// C, the trace of P.
+    /// Returns C, the trace of P.
     pub fn clusters(&self) -> usize {
         self.clusters
     }
 
-    /// c, the weight of ‖P‖².
+    /// Returns c, the weight of ‖P‖².
     pub fn ridge(&self) -> f64 {
         self.ridge
     }
 
-    /// L, the weight of each |Pᵢⱼ|.
+    /// Returns L, the weight of each |Pᵢⱼ|.
     pub fn sparsity(&self) -> MatRef<'a, f64> {
         self.sparsity
     }
@@ -74,24 +75,8 @@ impl<'a> HullProblem<'a> {
         Ok(sum)
     }
 
-    /// A lower bound from a Γ that is normal to the Fantope at Q, as a projection leaves it.
-    ///
-    /// Every feasible P then has ⟨Γ, P⟩ ≤ ⟨Γ, Q⟩, so its objective is at least
-    /// c‖P‖² − ⟨E, |P|⟩ − ⟨Γ, Q⟩ with E = max(|S − Γ| − L, 0). That leaves only ‖P‖ ≤ √C to choose.
-    pub(super) fn normal_bound(&self, gamma: MatRef<'_, f64>, q: MatRef<'_, f64>) -> f64 {
-        let excess = zip!(self.similarity, gamma, self.sparsity)
-            .map(|unzip!(s, gamma, l)| ((s - gamma).abs() - l).max(0.0))
-            .norm_l2();
-        let length = (excess / (2.0 * self.ridge)).min((self.clusters as f64).sqrt());
-        (self.ridge * length - excess) * length - inner(gamma, q)
-    }
-
-    /// A lower bound from any symmetric Γ, tight for c = 0: minus the sum of the C largest
-    /// eigenvalues of clip(Γ, S − L, S + L). It costs half a decomposition.
-    pub(super) fn spectral_bound(&self, gamma: MatRef<'_, f64>) -> Result<f64> {
-        let clipped = zip!(self.similarity, gamma, self.sparsity)
-            .map(|unzip!(s, gamma, l)| gamma.max(s - l).min(s + l));
-        Ok(-linalg::eigenvalues(clipped.as_ref())?[..self.clusters].iter().sum::<f64>())
+    pub(super) fn size(&self) -> usize {
+        self.similarity.nrows()
     }
 }
 

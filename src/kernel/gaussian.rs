@@ -39,6 +39,7 @@ const SMALLEST_RADIUS: f64 = 1e-140;
 /// # Ok::<(), simlearn::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct GaussianKernels {
     neighbors: Vec<usize>,
     widths: Vec<f64>,

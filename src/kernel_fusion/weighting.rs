@@ -17,6 +17,7 @@ pub trait Weighting: Debug + Send + Sync {
 
 /// w = softmax(⟨Gₗ, P⟩/ρ), which minimises the objective over w.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EntropyWeights;
 
 impl Weighting for EntropyWeights {
@@ -34,6 +35,7 @@ impl Weighting for EntropyWeights {
 
 /// The same weight for every kernel (PSSC).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EqualWeights;
 
 impl Weighting for EqualWeights {

@@ -27,6 +27,7 @@ use lloyd::Cloud;
 
 /// The settings of k-means. The default keeps the best of 100 runs, as MPSSC's authors do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct KMeans {
     runs: usize,
     max_iterations: usize,
@@ -98,9 +99,11 @@ impl KMeans {
 
 /// What k-means found.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Partition {
     labels: Vec<usize>,
     /// One column for each cluster.
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     centers: Mat<f64>,
     inertia: f64,
 }

@@ -4,10 +4,11 @@ use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::unit_factor;
+use super::{gram, unit_factor};
 use crate::{Error, Result};
 
 /// Up to this size a decomposition runs on one thread, where its last bits are reproducible.
@@ -69,29 +70,40 @@ fn decompose(matrix: MatRef<'_, f64>, vectors: Option<MatMut<'_, f64>>) -> Resul
 }
 
 /// Solves AX = B for a positive definite A, of which the lower triangle is read.
-pub(crate) fn solve_positive(a: Mat<f64>, mut b: Mat<f64>) -> Result<Mat<f64>> {
-    let factor = cholesky(a)?;
+pub(crate) fn solve_positive(mut a: Mat<f64>, mut b: Mat<f64>) -> Result<Mat<f64>> {
+    cholesky(a.as_mut())?;
     // Columns are independent, so they go to threads in blocks.
     b.par_col_chunks_mut(SOLVE_BLOCK).for_each(|block| {
-        llt::solve::solve_in_place(factor.as_ref(), block, Par::Seq, MemStack::new(&mut []));
+        llt::solve::solve_in_place(a.as_ref(), block, Par::Seq, MemStack::new(&mut []));
     });
     Ok(b)
 }
 
+/// An orthonormal basis BL⁻ᵀ of the columns of B, from BᵀB = LLᵀ. Its error grows as the square of
+/// B's condition number, so a second call may be needed.
+pub(crate) fn orthonormal(mut block: Mat<f64>) -> Result<Mat<f64>> {
+    let mut factor = gram(block.transpose());
+    cholesky(factor.as_mut())?;
+    block.par_row_chunks_mut(8 * SOLVE_BLOCK).for_each(|rows| {
+        solve_lower_triangular_in_place(factor.as_ref(), rows.transpose_mut(), Par::Seq);
+    });
+    Ok(block)
+}
+
 /// Whether the symmetric matrix whose lower triangle is given is positive definite.
-pub(crate) fn is_positive_definite(a: Mat<f64>) -> bool {
+pub(crate) fn is_positive_definite(a: MatMut<'_, f64>) -> bool {
     cholesky(a).is_ok()
 }
 
 /// Overwrites the lower triangle of A with the L of A = LLᵀ.
-fn cholesky(mut a: Mat<f64>) -> Result<Mat<f64>> {
+fn cholesky(a: MatMut<'_, f64>) -> Result<()> {
     let par = parallelism(a.nrows());
     let needed = llt::factor::cholesky_in_place_scratch::<f64>(a.nrows(), par, Default::default());
     let mut scratch = MemBuffer::new(needed);
     let stack = MemStack::new(&mut scratch);
-    llt::factor::cholesky_in_place(a.as_mut(), Default::default(), par, stack, Default::default())
+    llt::factor::cholesky_in_place(a, Default::default(), par, stack, Default::default())
         .map_err(|_| Error::Numerical { what: "a Cholesky factorisation" })?;
-    Ok(a)
+    Ok(())
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use faer::linalg::matmul::dot::inner_prod;
 use faer::{Conj, Mat, MatRef};
 use rayon::prelude::*;
 
+use super::{Symmetric, fill_lower, mirror_lower, sum_entries};
+
 /// ⟨A, B⟩ = Σ AᵢⱼBᵢⱼ.
 pub(crate) fn inner(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> f64 {
     let columns = a.col_iter().zip(b.col_iter());
@@ -12,16 +14,16 @@ pub(crate) fn inner(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> f64 {
 
 /// (A + Aᵀ)/2.
 pub(crate) fn symmetric_part(a: MatRef<'_, f64>) -> Mat<f64> {
-    Mat::from_fn(a.nrows(), a.ncols(), |i, j| 0.5 * a[(i, j)] + 0.5 * a[(j, i)])
+    let mut out = Mat::zeros(a.nrows(), a.ncols());
+    let both = [a, a.transpose()].map(Symmetric::Dense);
+    fill_lower(out.as_mut(), both, |[a, mirrored]| 0.5 * a + 0.5 * mirrored);
+    mirror_lower(&mut out);
+    out
 }
 
-/// Copies the lower triangle onto the upper one.
-pub(crate) fn mirror_lower(matrix: &mut Mat<f64>) {
-    for j in 1..matrix.ncols() {
-        for i in 0..j {
-            matrix[(i, j)] = matrix[(j, i)];
-        }
-    }
+/// Σ |Aᵢⱼ − Aⱼᵢ|, which is zero only if A is exactly symmetric.
+pub(crate) fn asymmetry(a: MatRef<'_, f64>) -> f64 {
+    sum_entries([a, a.transpose()].map(Symmetric::Dense), |[a, mirrored]| [(a - mirrored).abs()])[0]
 }
 
 /// Each column as a slice, for threads.

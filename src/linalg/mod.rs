@@ -6,14 +6,16 @@
 mod arrange;
 mod decompose;
 mod entrywise;
-mod krylov;
 pub(crate) mod lanes;
 mod linear;
 mod pairwise;
+mod partial;
 mod product;
 #[cfg(feature = "serde")]
 pub(crate) mod serde_mat;
 pub(crate) mod simd;
+mod symmetric;
+mod transpose;
 
 use std::ops::Range;
 
@@ -21,12 +23,16 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 pub(crate) use arrange::{scale_columns, select_columns, side_by_side};
-pub(crate) use decompose::{Eigen, eigen, eigenvalues, is_positive_definite, solve_positive};
-pub(crate) use entrywise::{columns_mut, inner, mirror_lower, symmetric_part};
-pub(crate) use krylov::{Krylov, Ritz};
+pub(crate) use decompose::{
+    Eigen, eigen, eigenvalues, is_positive_definite, orthonormal, solve_positive,
+};
+pub(crate) use entrywise::{asymmetry, columns_mut, inner, symmetric_part};
 pub(crate) use linear::{ClassMeans, best_scores};
 pub(crate) use pairwise::column_distances;
+pub(crate) use partial::{Accuracy, PartialEigen, Spectrum};
 pub(crate) use product::{add_product, gram, multiply_into, product};
+pub(crate) use symmetric::{Symmetric, fill_lower, sum_entries};
+pub(crate) use transpose::mirror_lower;
 
 /// `0..len` in pieces of `size`, for threads. Collect the results before combining them.
 pub(crate) fn pieces(len: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

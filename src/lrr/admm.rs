@@ -1,21 +1,15 @@
 //! The ADMM on the reduced problem.
 
-use faer::{Mat, unzip, zip};
-use rayon::prelude::*;
-
-use super::proximal::{LowRank, noise_length, shrink_singular_values};
+use super::iterate::Iterate;
+use super::proximal::shrink_singular_values;
 use super::{LrrProblem, LrrSolution, LrrSolver};
 use crate::context::Stage;
-use crate::convergence::{Limits, Monitor};
-use crate::linalg::columns_mut;
+use crate::convergence::{Bracket, Limits, Monitor};
+use crate::linalg::{Accuracy, PartialEigen};
 use crate::{Context, Result};
 
-/// η moves once one residual is this many times the other.
-const IMBALANCE: f64 = 3.0;
 /// η stays as it is after this many iterations, since convergence is proven for a fixed η.
 const LAST_BALANCE: usize = 200;
-/// Each W is overshot by this factor, which must stay below 2.
-const RELAXATION: f64 = 1.5;
 
 /// The ADMM that splits B into a low-rank W and a remainder R, tied by the multiplier Y:
 ///
@@ -25,9 +19,11 @@ const RELAXATION: f64 = 1.5;
 /// Y  ← Y + η(B − W − R)
 /// ```
 ///
-/// An iteration costs one eigendecomposition of the dictionary's rank. The default stops at a
+/// An iteration finds only the singular values that stay, from the last one's vectors, and costs
+/// at most one eigendecomposition of the dictionary's rank. The default stops at a
 /// relative duality gap of 10⁻⁶ or after 1,000 iterations.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LrrAdmm {
     limits: Limits,
 }
@@ -59,35 +55,27 @@ impl LrrSolver for LrrAdmm {
         let mut monitor = Monitor::begin(Stage::Lrr, self.limits, cx)?;
         let b = problem.target();
         if promises_no_noise(problem)
-            && let Some(end) = monitor.record(problem.objective(b)?, problem.lower_bound(b)?)?
+            && let Some(end) =
+                monitor.record(Bracket::proven(problem.objective(b)?, problem.lower_bound(b)?))?
         {
             return Ok(LrrSolution::new(b.to_owned(), end));
         }
-        let zeros = Mat::<f64>::zeros(b.nrows(), b.ncols());
-        let (mut r, mut y) = (zeros.clone(), zeros);
-        let mut eta = (b.nrows() as f64).sqrt() / b.norm_l2().max(1e-100);
+        let (mut now, mut eigen) = (Iterate::zero(problem), PartialEigen::default());
         loop {
-            let shifted = zip!(b, &r, &y).map(|unzip!(b, r, y)| b - r + y / eta);
-            let LowRank { w, nuclear_norm } = shrink_singular_values(shifted.as_ref(), 1.0 / eta)?;
-            let mut next_r = zip!(b, &w, &r, &y)
-                .map(|unzip!(b, w, r, y)| RELAXATION * (b - w) + (1.0 - RELAXATION) * r + y / eta);
-            split_off_noise(problem, eta, &mut next_r, &mut y);
-            let last_r = std::mem::replace(&mut r, next_r);
-
-            let taken = zip!(&shifted, &w).map(|unzip!(shifted, w)| eta * (shifted - w));
-            let objective = nuclear_norm + problem.noise_cost(&w);
-            if let Some(end) = monitor.record(objective, cheap_bound(problem, &taken, &y))? {
-                return Ok(LrrSolution::new(w, end));
+            let mut shrink = |now: &Iterate<'_>, accuracy| {
+                shrink_singular_values(now.shifted.as_ref(), now.eta.recip(), &mut eigen, accuracy)
+            };
+            let mut low_rank = shrink(&now, Accuracy::Estimate)?;
+            let balanced = now.split_off_noise(&low_rank.w);
+            let mut bracket = now.bracket(&low_rank);
+            if monitor.needs_proof(bracket) {
+                low_rank = shrink(&now, Accuracy::for_gap(self.limits.tolerance))?;
+                bracket = now.bracket(&low_rank);
             }
-            let primal = (b - &w - &r).norm_l2() / b.norm_l2();
-            let dual = eta * (&r - last_r).norm_l2() / y.norm_l2();
-            if monitor.iterations() <= LAST_BALANCE {
-                if primal > IMBALANCE * dual {
-                    eta *= 2.0;
-                } else if dual > IMBALANCE * primal {
-                    eta /= 2.0;
-                }
+            if let Some(end) = monitor.record(bracket)? {
+                return Ok(LrrSolution::new(low_rank.w, end));
             }
+            now.shift(if monitor.iterations() <= LAST_BALANCE { balanced } else { now.eta });
         }
     }
 }
@@ -96,28 +84,5 @@ impl LrrSolver for LrrAdmm {
 /// rows, and Y = B certifies it once λ is large. Iterating would multiply rounding errors by that λ.
 fn promises_no_noise(problem: &LrrProblem) -> bool {
     let b = problem.target();
-    problem.bound(&b.to_owned(), 1.0) >= (1.0 - 1e-9) * b.nrows() as f64
-}
-
-/// A bound without a decomposition. What the shrinking has `taken` off, times η, is a multiplier of
-/// spectral norm at most 1, and its distance from Y limits the norm of Y.
-fn cheap_bound(problem: &LrrProblem, taken: &Mat<f64>, y: &Mat<f64>) -> f64 {
-    let y_norm = (1.0 + (y - taken).norm_l2()).min(y.norm_l2().max(1.0));
-    problem.bound(taken, 1.0).max(problem.bound(y, y_norm))
-}
-
-/// The updates of R and Y. `r` comes in as the point v to stay near, and leaves as
-/// vᵢa/(a + tσᵢ²) with t = λ/η. Y is η times the rest of v, written so that nothing cancels.
-fn split_off_noise(problem: &LrrProblem, eta: f64, r: &mut Mat<f64>, y: &mut Mat<f64>) {
-    let sigma = problem.singular_values();
-    let poles: Vec<f64> = sigma.iter().map(|s| problem.lambda() / eta * s * s).collect();
-    let samples = columns_mut(r).zip(columns_mut(y)).zip(problem.outside());
-    samples.for_each(|((r, y), &outside)| {
-        y.iter_mut().zip(&*r).zip(sigma).for_each(|((y, v), sigma)| *y = sigma * v);
-        let a = noise_length(y, &poles, outside);
-        for ((r, y), pole) in r.iter_mut().zip(y).zip(&poles) {
-            let share = *r / (a + pole);
-            (*r, *y) = (a * share, eta * pole * share);
-        }
-    });
+    problem.bound(&problem.duals(&b.to_owned()), 1.0) >= (1.0 - 1e-9) * b.nrows() as f64
 }

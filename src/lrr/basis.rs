@@ -1,5 +1,7 @@
 //! The thin decomposition of a dictionary, which takes the genes out of the problem.
 
+use std::sync::OnceLock;
+
 use faer::{Mat, MatRef};
 
 use super::LrrProblem;
@@ -11,14 +13,14 @@ use crate::linalg::{Eigen, eigen, gram, product, scale_columns, unit_factor};
 const NEGLIGIBLE: f64 = 1e-12;
 
 /// A = s·VΣUᵀ, with the scale s taken out so that the largest σ is 1.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Basis {
     pub(super) scale: f64,
     pub(super) sigma: Vec<f64>,
     /// V, with a row for each row of A.
     pub(super) mixes: Mat<f64>,
-    /// U, with a row for each gene. It is kept only where it is smaller than V.
-    directions: Option<Mat<f64>>,
+    /// U, with a row for each gene. Where it is larger than V, it is formed on demand.
+    directions: OnceLock<Mat<f64>>,
 }
 
 impl Basis {
@@ -38,15 +40,15 @@ impl Basis {
         let scale = if rank > 0 { values[0].sqrt() / factor } else { 1.0 };
         let vectors = vectors.subcols(0, rank).to_owned();
         if !tall {
-            return Ok(Self { scale, sigma, mixes: vectors, directions: None });
+            return Ok(Self { scale, sigma, mixes: vectors, directions: OnceLock::new() });
         }
         let mixes = scale_columns(product(atoms, vectors.as_ref()), |k| 1.0 / scale / sigma[k]);
-        Ok(Self { scale, sigma, mixes, directions: Some(vectors) })
+        Ok(Self { scale, sigma, mixes, directions: vectors.into() })
     }
 
     /// U, for the dictionary `atoms`.
-    pub(super) fn directions(&self, atoms: MatRef<'_, f64>) -> Mat<f64> {
-        self.directions.clone().unwrap_or_else(|| {
+    pub(super) fn directions(&self, atoms: MatRef<'_, f64>) -> &Mat<f64> {
+        self.directions.get_or_init(|| {
             let stretched = product(atoms.transpose(), self.mixes.as_ref());
             scale_columns(stretched, |k| 1.0 / self.scale / self.sigma[k])
         })
@@ -67,9 +69,9 @@ impl Basis {
     ) -> Result<LrrProblem> {
         let coordinates = product(samples, self.directions(atoms).as_ref());
         let target = scale_columns(coordinates, |k| 1.0 / self.scale / self.sigma[k]);
-        let rest = samples - self.combine(target.as_ref(), atoms);
+        let rest = self.remainders(samples, target.as_ref(), atoms);
         // A remainder as small as the dropped directions is rounding: the sample is in the span.
-        let outside = rest.row_iter().zip(samples.row_iter()).map(|(rest, sample)| {
+        let outside = rest.col_iter().zip(samples.row_iter()).map(|(rest, sample)| {
             let length = rest.norm_l2();
             if length > NEGLIGIBLE * sample.norm_l2() { length / self.scale } else { 0.0 }
         });
@@ -77,14 +79,16 @@ impl Basis {
         LrrProblem::new(lambda * self.scale, self.sigma.clone(), target, outside.collect())
     }
 
-    /// ZA for Z = `factor`·Vᵀ, without forming a Z that is larger than A.
-    pub(super) fn combine(&self, factor: MatRef<'_, f64>, atoms: MatRef<'_, f64>) -> Mat<f64> {
-        match &self.directions {
-            Some(directions) => {
-                let stretched = scale_columns(directions.clone(), |k| self.scale * self.sigma[k]);
-                product(factor, stretched.transpose())
-            }
-            None => product(product(factor, self.mixes.transpose()).as_ref(), atoms),
-        }
+    /// (X − ZA)ᵀ for Z = `factor`·Vᵀ, without forming Z.
+    pub(super) fn remainders(
+        &self,
+        samples: MatRef<'_, f64>,
+        factor: MatRef<'_, f64>,
+        atoms: MatRef<'_, f64>,
+    ) -> Mat<f64> {
+        let stretched = scale_columns(factor.to_owned(), |k| -self.scale * self.sigma[k]);
+        let mut rest = product(self.directions(atoms).as_ref(), stretched.transpose());
+        rest += samples.transpose();
+        rest
     }
 }

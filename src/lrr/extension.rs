@@ -78,7 +78,7 @@ impl Extension {
             scale: basis.scale,
             sigma: basis.sigma.clone(),
             mixes: basis.mixes.clone(),
-            directions: basis.directions(atoms),
+            directions: basis.directions(atoms).clone(),
             axes: vectors,
             poles: values.iter().map(|d| (lambda * d).max(SMALLEST_POLE)).collect(),
         })
@@ -111,7 +111,7 @@ impl Extension {
         let mut along_axes = product(axes.transpose(), (&coordinates / *scale).transpose());
         columns_mut(&mut along_axes).enumerate().for_each(|(i, c)| {
             let outside = ((samples.row(i).norm_l2() / scale).powi(2) - dot(c, c)).max(0.0);
-            let a = noise_length(c, poles, outside.sqrt());
+            let a = noise_length(c, poles, outside.sqrt(), dot(c, c).sqrt());
             c.iter_mut().zip(poles).for_each(|(c, pole)| *c *= pole / (a + pole));
         });
         let explained = product(along_axes.transpose(), axes.transpose());

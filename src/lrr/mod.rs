@@ -30,12 +30,13 @@
 mod admm;
 mod basis;
 mod extension;
+mod iterate;
 mod problem;
 mod proximal;
 mod representation;
+mod settings;
 
 use std::fmt::Debug;
-use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
@@ -43,15 +44,10 @@ pub use admm::LrrAdmm;
 pub use extension::{Extension, Placement};
 pub use problem::LrrProblem;
 pub use representation::Representation;
+pub use settings::Lrr;
 
-use crate::context::{Notice, Observer, Stage};
-use crate::convergence::{Convergence, Status};
-use crate::error::{check_enough, check_finite, check_memory, check_positive, check_shape};
+use crate::convergence::Convergence;
 use crate::{Context, Result};
-use basis::Basis;
-
-/// The matrices of the reduced problem's size that are held at once.
-const WORKING_MATRICES: f64 = 12.0;
 
 /// Solves an [`LrrProblem`].
 pub trait LrrSolver: Debug + Send + Sync {
@@ -59,9 +55,31 @@ pub trait LrrSolver: Debug + Send + Sync {
     fn solve(&self, problem: &LrrProblem, cx: &Context) -> Result<LrrSolution>;
 }
 
+impl LrrProblem {
+    /// Solves the problem with the default [`LrrAdmm`].
+    ///
+    /// # Errors
+    ///
+    /// If a decomposition fails.
+    pub fn solve(&self) -> Result<LrrSolution> {
+        self.solve_with(&LrrAdmm::default())
+    }
+
+    /// Solves the problem with `solver`, and no observer.
+    ///
+    /// # Errors
+    ///
+    /// If the solver's settings are out of range, or it fails.
+    pub fn solve_with(&self, solver: &dyn LrrSolver) -> Result<LrrSolution> {
+        solver.solve(self, &Context::default())
+    }
+}
+
 /// The W of an [`LrrProblem`], and its certificate.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LrrSolution {
+    #[cfg_attr(feature = "serde", serde(with = "crate::linalg::serde_mat"))]
     matrix: Mat<f64>,
     convergence: Convergence,
 }
@@ -72,111 +90,13 @@ impl LrrSolution {
         Self { matrix, convergence }
     }
 
-    /// W.
+    /// Returns the solution W.
     pub fn matrix(&self) -> MatRef<'_, f64> {
         self.matrix.as_ref()
     }
 
-    /// The objective, its lower bound, and why the solver stopped.
+    /// Returns the objective, its lower bound, and why the solver stopped.
     pub fn convergence(&self) -> Convergence {
         self.convergence
-    }
-}
-
-/// The settings of a low-rank representation. The default has λ = 1 and solves by [`LrrAdmm`].
-#[derive(Clone, Debug)]
-pub struct Lrr {
-    lambda: f64,
-    solver: Arc<dyn LrrSolver>,
-    context: Context,
-}
-
-impl Default for Lrr {
-    fn default() -> Self {
-        Self { lambda: 1.0, solver: Arc::new(LrrAdmm::default()), context: Context::default() }
-    }
-}
-
-impl Lrr {
-    /// Sets λ, the price of noise. For samples of unit length, 1 is the most at which a sample that
-    /// resembles no other is still noise. A large λ gives E = 0, and a small one Z = 0.
-    #[must_use]
-    pub fn lambda(mut self, lambda: f64) -> Self {
-        self.lambda = lambda;
-        self
-    }
-
-    /// Replaces the solver.
-    #[must_use]
-    pub fn solver(mut self, solver: impl LrrSolver + 'static) -> Self {
-        self.solver = Arc::new(solver);
-        self
-    }
-
-    /// Sets the observer, which is told of progress and can cancel.
-    #[must_use]
-    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
-        self.context = self.context.observer(observer);
-        self
-    }
-
-    /// Represents the rows of `data` by one another.
-    ///
-    /// # Errors
-    ///
-    /// If the data are empty or not finite, λ is not positive, the work would not fit in memory, or
-    /// the observer cancels.
-    pub fn solve<'a>(&self, data: MatRef<'a, f64>) -> Result<Representation<'a>> {
-        self.represent(data, None, &self.context.clone())
-    }
-
-    /// Represents the rows of `data` by those of `dictionary`, which has the same genes.
-    ///
-    /// # Errors
-    ///
-    /// As [`solve`](Self::solve), and if the numbers of genes differ.
-    pub fn solve_with_dictionary<'a>(
-        &self,
-        data: MatRef<'a, f64>,
-        dictionary: MatRef<'a, f64>,
-    ) -> Result<Representation<'a>> {
-        self.represent(data, Some(dictionary), &self.context.clone())
-    }
-
-    /// For classifiers, whose labels hardly change with a tighter gap.
-    pub(crate) fn rough() -> Self {
-        Self::default().solver(LrrAdmm::default().tolerance(1e-3))
-    }
-
-    pub(crate) fn represent<'a>(
-        &self,
-        data: MatRef<'a, f64>,
-        dictionary: Option<MatRef<'a, f64>>,
-        cx: &Context,
-    ) -> Result<Representation<'a>> {
-        let atoms = dictionary.unwrap_or(data);
-        check_positive("λ", self.lambda)?;
-        check_enough("samples", data.nrows(), 1)?;
-        check_enough("genes", data.ncols(), 1)?;
-        check_enough("rows in the dictionary", atoms.nrows(), 1)?;
-        check_shape("genes in the dictionary", data.ncols(), atoms.ncols())?;
-        let rank = atoms.nrows().min(atoms.ncols()) as f64;
-        let numbers = WORKING_MATRICES * rank * data.nrows().max(atoms.nrows()) as f64;
-        check_memory("the low-rank representation", numbers, "give it principal components")?;
-
-        let basis = Basis::of(atoms, dictionary.map_or("the data", |_| "the dictionary"))?;
-        let problem = match dictionary {
-            None => basis.own_problem(self.lambda)?,
-            Some(atoms) => {
-                check_finite("the data", data)?;
-                basis.problem(data, atoms, self.lambda)?
-            }
-        };
-        let solution = self.solver.solve(&problem, cx)?;
-        problem.check_like_target("the solver's W", solution.matrix())?;
-        if solution.convergence.status() == Status::IterationLimit {
-            cx.notify(Notice::IterationLimit(Stage::Lrr));
-        }
-        Ok(Representation::new(data, atoms, basis, &problem, solution))
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::error::{check_finite, check_non_negative, check_positive, check_shape};
 use crate::linalg::simd::{dot, sum_pairs, vectorised};
-use crate::linalg::{eigenvalues, gram, pieces};
+use crate::linalg::{eigenvalues, gram};
 
 /// Low-rank representation with the genes taken out. Samples are columns here.
 ///
@@ -41,22 +41,22 @@ impl LrrProblem {
         Ok(Self { lambda, sigma, target, outside })
     }
 
-    /// λ.
+    /// Returns λ, the price of noise.
     pub fn lambda(&self) -> f64 {
         self.lambda
     }
 
-    /// The diagonal of Σ.
+    /// Returns the diagonal of Σ.
     pub fn singular_values(&self) -> &[f64] {
         &self.sigma
     }
 
-    /// B.
+    /// Returns the target B.
     pub fn target(&self) -> MatRef<'_, f64> {
         self.target.as_ref()
     }
 
-    /// The lengths eⱼ.
+    /// Returns the lengths eⱼ.
     pub fn outside(&self) -> &[f64] {
         &self.outside
     }
@@ -74,7 +74,7 @@ impl LrrProblem {
     pub fn lower_bound(&self, y: MatRef<'_, f64>) -> Result<f64> {
         self.check_like_target("the multiplier", y)?;
         let largest_square = eigenvalues(gram(y).as_ref())?.first().copied().unwrap_or(0.0);
-        Ok(self.bound(&y.to_owned(), largest_square.max(1.0).sqrt()))
+        Ok(self.bound(&self.duals(&y.to_owned()), largest_square.max(1.0).sqrt()))
     }
 
     pub(super) fn check_like_target(&self, what: &'static str, m: MatRef<'_, f64>) -> Result<()> {
@@ -88,29 +88,51 @@ impl LrrProblem {
         self.lambda * self.noise_lengths(w).iter().sum::<f64>()
     }
 
+    /// Column j of B.
+    pub(super) fn sample(&self, j: usize) -> &[f64] {
+        self.target.col_as_slice(j)
+    }
+
     /// ‖Eⱼ‖ for each sample.
     pub(super) fn noise_lengths(&self, w: &Mat<f64>) -> Vec<f64> {
-        self.for_samples(|j| {
-            let (b, w) = (self.target.col_as_slice(j), w.col_as_slice(j));
-            let terms = b.iter().zip(w).zip(&self.sigma).map(|((b, w), s)| (s * (b - w)).powi(2));
-            terms.sum::<f64>().sqrt().hypot(self.outside[j])
-        })
+        let samples = (0..w.ncols()).into_par_iter().with_min_len(64);
+        let lengths = samples.map_init(Vec::new, |rest, j| {
+            rest.clear();
+            let square = vectorised!({
+                rest.extend(self.sample(j).iter().zip(w.col_as_slice(j)).map(|(b, w)| b - w));
+                sum_pairs(rest, &self.sigma, |rest, sigma| (sigma * rest).powi(2))
+            });
+            square.sqrt().hypot(self.outside[j])
+        });
+        lengths.collect()
+    }
+
+    /// What the bound needs of `y`, column j of a multiplier.
+    #[inline(always)]
+    pub(super) fn dual(&self, j: usize, y: &[f64]) -> Dual {
+        let relative = |y: f64, sigma: f64| (y / (self.lambda * sigma)).powi(2);
+        Dual { load: sum_pairs(y, &self.sigma, relative).sqrt(), gain: dot(y, self.sample(j)) }
+    }
+
+    pub(super) fn duals(&self, y: &Mat<f64>) -> Vec<Dual> {
+        vectorised!((0..y.ncols()).map(|j| self.dual(j, y.col_as_slice(j))).collect())
     }
 
     /// [`lower_bound`](Self::lower_bound), given a number that is at least 1 and at least ‖Y‖₂.
     /// Shrinking single columns never raises ‖Y‖₂, so each is shrunk only as far as it needs.
-    pub(super) fn bound(&self, y: &Mat<f64>, spectral_norm: f64) -> f64 {
-        let terms = self.for_samples(|j| {
-            let (y, b) = (y.col_as_slice(j), self.target.col_as_slice(j));
-            let relative = |y: f64, sigma: f64| (y / (self.lambda * sigma)).powi(2);
-            let (load, gain) = vectorised!((sum_pairs(y, &self.sigma, relative).sqrt(), dot(y, b)));
+    pub(super) fn bound(&self, duals: &[Dual], spectral_norm: f64) -> f64 {
+        let terms = duals.iter().zip(&self.outside).map(|(Dual { load, gain }, outside)| {
             let slack = (1.0 - (load / spectral_norm).powi(2)).max(0.0).sqrt();
-            gain / load.max(spectral_norm) + self.lambda * self.outside[j] * slack
+            gain / load.max(spectral_norm) + self.lambda * outside * slack
         });
-        terms.iter().sum()
+        terms.sum()
     }
+}
 
-    fn for_samples(&self, f: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
-        pieces(self.outside.len(), 256).flat_map_iter(|part| part.map(&f)).collect()
-    }
+/// One column of a multiplier Y, as the bound sees it.
+pub(super) struct Dual {
+    /// ‖Σ⁻¹Yⱼ‖/λ, which must be brought down to 1.
+    load: f64,
+    /// ⟨Yⱼ, Bⱼ⟩.
+    gain: f64,
 }

@@ -1,5 +1,7 @@
 //! The result: Z in factors, and what follows from it.
 
+use std::sync::Arc;
+
 use faer::{Mat, MatRef};
 
 use super::basis::Basis;
@@ -14,7 +16,7 @@ use crate::linalg::{product, scale_columns};
 pub struct Representation<'a> {
     data: MatRef<'a, f64>,
     atoms: MatRef<'a, f64>,
-    basis: Basis,
+    basis: Arc<Basis>,
     /// λ in the units of the basis.
     lambda: f64,
     solution: LrrSolution,
@@ -25,7 +27,7 @@ impl<'a> Representation<'a> {
     pub(super) fn new(
         data: MatRef<'a, f64>,
         atoms: MatRef<'a, f64>,
-        basis: Basis,
+        basis: Arc<Basis>,
         problem: &LrrProblem,
         solution: LrrSolution,
     ) -> Self {
@@ -34,7 +36,7 @@ impl<'a> Representation<'a> {
         Self { data, atoms, basis, lambda: problem.lambda(), solution, outlier_scores }
     }
 
-    /// Z, with a row for each sample and a column for each row of the dictionary.
+    /// Returns Z, with a row for each sample and a column for each row of the dictionary.
     ///
     /// # Errors
     ///
@@ -45,28 +47,33 @@ impl<'a> Representation<'a> {
         Ok(product(self.factor(), self.basis().transpose()))
     }
 
-    /// F in Z = FVᵀ. Its rows have the lengths and angles of the rows of Z, in as many columns as
+    /// Returns F in Z = FVᵀ. Its rows have the lengths and angles of the rows of Z, in as many columns as
     /// the dictionary has rank.
     pub fn factor(&self) -> MatRef<'_, f64> {
         self.solution.matrix().transpose()
     }
 
-    /// V in Z = FVᵀ. Its columns are orthonormal.
+    /// Returns V in Z = FVᵀ. Its columns are orthonormal.
     pub fn basis(&self) -> MatRef<'_, f64> {
         self.basis.mixes.as_ref()
     }
 
-    /// E = X − ZA, of the data's shape.
+    /// Returns E = X − ZA, of the data's shape.
     pub fn noise(&self) -> Mat<f64> {
-        self.data - self.basis.combine(self.factor(), self.atoms)
+        self.noise_columns().transpose().to_owned()
     }
 
-    /// The length of each sample's row of E, in the data's units.
+    /// Eᵀ.
+    pub(crate) fn noise_columns(&self) -> Mat<f64> {
+        self.basis.remainders(self.data, self.factor(), self.atoms)
+    }
+
+    /// Returns the length of each sample's row of E, in the data's units.
     pub fn outlier_scores(&self) -> &[f64] {
         &self.outlier_scores
     }
 
-    /// |Z| + |Z|ᵀ, whose clusters are the subspaces.
+    /// Returns |Z| + |Z|ᵀ, whose clusters are the subspaces.
     ///
     /// # Errors
     ///
@@ -78,14 +85,14 @@ impl<'a> Representation<'a> {
         Ok(Mat::from_fn(n, n, |i, j| z[(i, j)].abs() + z[(j, i)].abs()))
     }
 
-    /// The objective, its lower bound, and why the solver stopped.
+    /// Returns the objective, its lower bound, and why the solver stopped.
     pub fn convergence(&self) -> Convergence {
         self.solution.convergence()
     }
 
     /// Where the rows of a dictionary that represented itself lie.
     pub(crate) fn placement(&self) -> Placement {
-        let Basis { scale, sigma, mixes, .. } = &self.basis;
+        let Basis { scale, sigma, mixes, .. } = &*self.basis;
         let coordinates = scale_columns(mixes.clone(), |k| scale * sigma[k]);
         Placement { coordinates, factor: self.factor().to_owned() }
     }

@@ -1,8 +1,18 @@
 //! Expression matrices, dense or sparse, with samples as rows.
 //!
-//! Every method takes `impl Into<MatrixRef>`: a faer matrix or view of `f64` or `f32`, a
-//! [`DenseMatrix`], a [`SparseMatrix`], a [`SparseRef`] over the caller's own arrays, or a
-//! [`Matrix`] from a reader. Nothing is copied or widened. NaN marks a missing value.
+//! Every method takes `impl Into<MatrixRef>`, of `f64` or `f32`. Nothing is copied or widened, and
+//! NaN marks a missing value.
+//!
+//! | from | types |
+//! |---|---|
+//! | this crate | [`Matrix`], [`DenseMatrix`], [`SparseMatrix`] |
+//! | CSR arrays with 32- or 64-bit indices | [`SparseRef`] |
+//! | faer | `Mat`, `SparseRowMat`, `SparseColMat` and their views |
+//! | ndarray, with the feature `ndarray` | `Array2` and its views |
+//! | sprs, with the feature `sprs` | `CsMatI` and its views |
+//!
+//! Methods read one sample at a time. In compressed columns that takes a search of every column,
+//! so convert a large matrix to compressed rows first.
 //!
 //! ```
 //! use simlearn::matrix::{MatrixRef, SparseMatrix};
@@ -13,18 +23,22 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
+mod compressed;
 mod dense;
+mod foreign;
 mod groups;
+mod row;
 mod sparse;
 
 use faer::{Mat, MatRef};
 
 use crate::Result;
 use crate::error::check_memory;
-use crate::linalg::simd::vectorised;
 
+pub use compressed::{CompressedRef, SparseIndex};
 pub use dense::DenseMatrix;
 pub use groups::Groups;
+pub use row::Row;
 pub use sparse::{SparseMatrix, SparseRef};
 
 /// A matrix that owns its numbers.
@@ -75,6 +89,10 @@ impl Matrix {
     }
 }
 
+/// `ArrayView2` with its element type spelt out. That alias would make [`MatrixRef`] invariant.
+#[cfg(feature = "ndarray")]
+type ArrayView<'a, T> = ndarray::ArrayBase<ndarray::ViewRepr<&'a T>, ndarray::Ix2, T>;
+
 /// A borrowed matrix.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -87,6 +105,16 @@ pub enum MatrixRef<'a> {
     Sparse(SparseRef<'a, f64>),
     /// Sparse, in single precision.
     Sparse32(SparseRef<'a, f32>),
+    /// Sparse with other indices, in double precision.
+    Compressed(CompressedRef<'a, f64>),
+    /// Sparse with other indices, in single precision.
+    Compressed32(CompressedRef<'a, f32>),
+    /// An ndarray view with gaps, in double precision.
+    #[cfg(feature = "ndarray")]
+    Strided(ArrayView<'a, f64>),
+    /// An ndarray view with gaps, in single precision.
+    #[cfg(feature = "ndarray")]
+    Strided32(ArrayView<'a, f32>),
 }
 
 impl<'a> From<&'a Matrix> for MatrixRef<'a> {
@@ -96,15 +124,9 @@ impl<'a> From<&'a Matrix> for MatrixRef<'a> {
 }
 
 macro_rules! conversions {
-    ($($variant:ident: $owned:ty, $view:ty;)*) => {$(
+    ($($variant:ident: $owned:ty;)*) => {$(
         impl From<$owned> for Matrix {
             fn from(matrix: $owned) -> Self {
-                Self::$variant(matrix)
-            }
-        }
-
-        impl<'a> From<$view> for MatrixRef<'a> {
-            fn from(matrix: $view) -> Self {
                 Self::$variant(matrix)
             }
         }
@@ -118,10 +140,22 @@ macro_rules! conversions {
 }
 
 conversions! {
-    Dense: DenseMatrix<f64>, MatRef<'a, f64>;
-    Dense32: DenseMatrix<f32>, MatRef<'a, f32>;
-    Sparse: SparseMatrix<f64>, SparseRef<'a, f64>;
-    Sparse32: SparseMatrix<f32>, SparseRef<'a, f32>;
+    Dense: DenseMatrix<f64>;
+    Dense32: DenseMatrix<f32>;
+    Sparse: SparseMatrix<f64>;
+    Sparse32: SparseMatrix<f32>;
+}
+
+impl<'a> From<MatRef<'a, f64>> for MatrixRef<'a> {
+    fn from(matrix: MatRef<'a, f64>) -> Self {
+        Self::Dense(matrix)
+    }
+}
+
+impl<'a> From<MatRef<'a, f32>> for MatrixRef<'a> {
+    fn from(matrix: MatRef<'a, f32>) -> Self {
+        Self::Dense32(matrix)
+    }
 }
 
 /// Copies the values into row-major order.
@@ -143,7 +177,13 @@ where
     }
 }
 
-impl MatrixRef<'_> {
+impl<'a> MatrixRef<'a> {
+    /// Returns the faer view that the building blocks take, if this is a dense matrix of `f64` that
+    /// has one. Any other needs [`to_dense`](Self::to_dense).
+    pub fn as_dense(self) -> Option<MatRef<'a, f64>> {
+        if let Self::Dense(matrix) = self { Some(matrix) } else { None }
+    }
+
     /// The numbers of samples and of genes.
     pub fn shape(self) -> (usize, usize) {
         match self {
@@ -151,6 +191,12 @@ impl MatrixRef<'_> {
             Self::Dense32(matrix) => matrix.shape(),
             Self::Sparse(matrix) => (matrix.nrows(), matrix.ncols()),
             Self::Sparse32(matrix) => (matrix.nrows(), matrix.ncols()),
+            Self::Compressed(matrix) => matrix.shape(),
+            Self::Compressed32(matrix) => matrix.shape(),
+            #[cfg(feature = "ndarray")]
+            Self::Strided(array) => array.dim(),
+            #[cfg(feature = "ndarray")]
+            Self::Strided32(array) => array.dim(),
         }
     }
 
@@ -176,6 +222,12 @@ impl MatrixRef<'_> {
             Self::Dense32(matrix) => row.fill_dense(matrix, sample),
             Self::Sparse(matrix) => row.fill_sparse(matrix, sample),
             Self::Sparse32(matrix) => row.fill_sparse(matrix, sample),
+            Self::Compressed(matrix) => row.fill_compressed(&matrix, sample),
+            Self::Compressed32(matrix) => row.fill_compressed(&matrix, sample),
+            #[cfg(feature = "ndarray")]
+            Self::Strided(array) => row.fill(array.row(sample).iter()),
+            #[cfg(feature = "ndarray")]
+            Self::Strided32(array) => row.fill(array.row(sample).iter()),
         }
     }
 
@@ -189,68 +241,5 @@ impl MatrixRef<'_> {
             row.iter().for_each(|(gene, value)| dense[(sample, gene)] = value);
         }
         Ok(dense)
-    }
-}
-
-/// A reusable buffer for the entries of one sample that are not zero, in column order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row {
-    pub(crate) columns: Vec<u32>,
-    pub(crate) values: Vec<f64>,
-}
-
-impl Row {
-    /// Each entry's column and value.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f64)> + '_ {
-        self.columns.iter().zip(&self.values).map(|(&column, &value)| (column as usize, value))
-    }
-
-    /// Drops the entries for which `keep(column, value)` is false, without a branch on each.
-    #[inline(always)]
-    pub(crate) fn retain(&mut self, keep: impl Fn(usize, f64) -> bool) {
-        self.retain_map(|column, value| (keep(column, value), column as u32, value));
-    }
-
-    /// As [`retain`](Self::retain), where `map` also gives each entry's new column and value.
-    #[inline(always)]
-    pub(crate) fn retain_map(&mut self, map: impl Fn(usize, f64) -> (bool, u32, f64)) {
-        let len = self.values.len();
-        let (columns, values) = (&mut self.columns[..len], &mut self.values[..len]);
-        let mut kept = 0;
-        for i in 0..len {
-            let (keep, column, value) = map(columns[i] as usize, values[i]);
-            (columns[kept], values[kept]) = (column, value);
-            kept += usize::from(keep);
-        }
-        self.columns.truncate(kept);
-        self.values.truncate(kept);
-    }
-
-    fn fill_dense<T: Copy + Into<f64>>(&mut self, matrix: MatRef<'_, T>, sample: usize) {
-        self.columns.clear();
-        self.columns.extend(0..matrix.ncols() as u32);
-        self.values.clear();
-        let row = matrix.row(sample);
-        match row.try_as_row_major() {
-            Some(row) => self.values.extend(row.as_slice().iter().map(|&value| value.into())),
-            None => self.values.extend(row.iter().map(|&value| value.into())),
-        }
-        self.drop_zeros();
-    }
-
-    fn fill_sparse<T: Copy + Into<f64>>(&mut self, matrix: SparseRef<'_, T>, sample: usize) {
-        let (columns, values) = matrix.row(sample);
-        self.columns.clear();
-        self.columns.extend_from_slice(columns);
-        self.values.resize(values.len(), 0.0);
-        let wide = &mut self.values[..];
-        vectorised!(wide.iter_mut().zip(values).for_each(|(wide, &value)| *wide = value.into()));
-        self.drop_zeros();
-    }
-
-    fn drop_zeros(&mut self) {
-        if vectorised!(self.values.iter().fold(false, |any, &value| any | (value == 0.0))) {
-            self.retain(|_, value| value != 0.0);
-        }
     }
 }

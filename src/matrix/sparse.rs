@@ -4,6 +4,7 @@ use std::ops::AddAssign;
 
 use rayon::prelude::*;
 
+use super::compressed::{SparseIndex, sort_and_add_up};
 use crate::error::{check_count, check_memory, check_shape};
 use crate::linalg::simd::vectorised;
 use crate::{Error, Result};
@@ -19,13 +20,14 @@ pub struct SparseMatrix<T> {
     values: Vec<T>,
 }
 
-/// A [`SparseMatrix`] over borrowed arrays.
+/// A [`SparseMatrix`] over borrowed arrays, whose columns are of type `I` and row starts of type `P`.
 #[derive(Clone, Copy, Debug)]
-pub struct SparseRef<'a, T> {
-    ncols: usize,
-    row_starts: &'a [usize],
-    columns: &'a [u32],
-    values: &'a [T],
+#[doc(alias = "CSR")]
+pub struct SparseRef<'a, T, I = u32, P = usize> {
+    pub(super) ncols: usize,
+    pub(super) row_starts: &'a [P],
+    pub(super) columns: &'a [I],
+    pub(super) values: &'a [T],
 }
 
 impl<T: Copy + Default + AddAssign + Send + Sync> SparseMatrix<T> {
@@ -114,10 +116,7 @@ impl<T: Copy + Default + AddAssign + Send + Sync> SparseMatrix<T> {
             .map_init(Vec::new, |entries, (columns, values)| {
                 entries.clear();
                 entries.extend(columns.iter().copied().zip(values.iter().copied()));
-                entries.sort_by_key(|entry| entry.0);
-                entries.dedup_by(|later, first| {
-                    (later.0 == first.0).then(|| first.1 += later.1).is_some()
-                });
+                sort_and_add_up(entries);
                 for (k, &entry) in entries.iter().enumerate() {
                     (columns[k], values[k]) = entry;
                 }
@@ -160,12 +159,12 @@ impl<T> SparseMatrix<T> {
     }
 }
 
-impl<'a, T> SparseRef<'a, T> {
+impl<'a, T, I: SparseIndex, P: SparseIndex> SparseRef<'a, T, I, P> {
     /// Borrows CSR arrays, in which each row's columns must be in rising order.
     pub fn from_csr(
         ncols: usize,
-        row_starts: &'a [usize],
-        columns: &'a [u32],
+        row_starts: &'a [P],
+        columns: &'a [I],
         values: &'a [T],
     ) -> Result<Self> {
         let view = Self { ncols, row_starts, columns, values };
@@ -197,8 +196,8 @@ impl<'a, T> SparseRef<'a, T> {
     ///
     /// If `row` is not below [`nrows`](Self::nrows).
     #[inline]
-    pub fn row(&self, row: usize) -> (&'a [u32], &'a [T]) {
-        let span = self.row_starts[row]..self.row_starts[row + 1];
+    pub fn row(&self, row: usize) -> (&'a [I], &'a [T]) {
+        let span = self.row_starts[row].position()..self.row_starts[row + 1].position();
         (&self.columns[span.clone()], &self.values[span])
     }
 
@@ -207,19 +206,25 @@ impl<'a, T> SparseRef<'a, T> {
         let &Self { ncols, row_starts, columns, values } = self;
         check_count("the number of columns", ncols.max(1), u32::MAX as usize)?;
         check_shape("values, one for each column index", columns.len(), values.len())?;
-        if row_starts.first() != Some(&0) {
+        if row_starts.first().map(|start| start.position()) != Some(0) {
             return Err(Error::Sparse { row: 0, fault: "the first row must start at 0" });
         }
         if let Some(row) = row_starts.windows(2).position(|span| span[0] > span[1]) {
             return Err(Error::Sparse { row, fault: "it ends before it starts" });
         }
-        check_shape("entries, by the last row's end", row_starts[self.nrows()], columns.len())?;
-        let columns_of = |row: usize| &columns[row_starts[row]..row_starts[row + 1]];
-        let outside = |column: &u32| *column as usize >= ncols;
+        check_shape(
+            "entries, by the last row's end",
+            row_starts[self.nrows()].position(),
+            columns.len(),
+        )?;
+        let columns_of =
+            |row: usize| &columns[row_starts[row].position()..row_starts[row + 1].position()];
+        let outside = |column: &I| column.position() >= ncols;
         let Some(first) = (0..self.nrows()).into_par_iter().with_min_len(256).find_first(|&row| {
             let columns = columns_of(row);
             let pairs = columns.iter().zip(columns.get(1..).unwrap_or_default());
             vectorised!(pairs.fold(false, |any, (a, b)| any | (a >= b)))
+                || columns.first().is_some_and(outside)
                 || columns.last().is_some_and(outside)
         }) else {
             return Ok(None);
@@ -228,9 +233,10 @@ impl<'a, T> SparseRef<'a, T> {
             .into_par_iter()
             .find_first(|&row| columns_of(row).iter().any(outside))
         {
-            Some(row) => {
-                Err(Error::Sparse { row, fault: "a column index is past the last column" })
-            }
+            Some(row) => Err(Error::Sparse {
+                row,
+                fault: "a column index is negative or past the last column",
+            }),
             None => Ok(Some(first)),
         }
     }

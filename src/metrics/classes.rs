@@ -85,14 +85,17 @@ pub trait Scorer: Debug + Send + Sync {
 
 /// [`accuracy`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Accuracy;
 
 /// [`balanced_accuracy`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BalancedAccuracy;
 
 /// [`generalized_correlation`] as a [`Scorer`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GeneralizedCorrelation;
 
 impl Scorer for Accuracy {

@@ -35,6 +35,7 @@ pub fn adjusted_rand_index<A: Ord, B: Ord>(truth: &[A], found: &[B]) -> Result<f
 /// What the mutual information is divided by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Normalizer {
     /// The larger of the two entropies, as the MPSSC paper defines it.
     #[default]
@@ -76,6 +77,7 @@ pub fn normalized_mutual_information<A: Ord, B: Ord>(
 /// The three scores of a clustering, where the true class of some samples may be unknown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Agreement {
     /// The [`adjusted_rand_index`].
     pub adjusted_rand_index: f64,

@@ -18,12 +18,13 @@
 //! ```
 
 mod fantope;
-mod shortcut;
+mod point;
 mod simplex;
 mod solution;
 
-pub use fantope::{ExactProjection, FantopePoint, Projection, fantope};
-pub(crate) use fantope::{check_size, project_checked};
+pub use fantope::{ExactProjection, Projection, fantope};
+pub(crate) use fantope::{Projected, Projections, check_size};
+pub use point::FantopePoint;
 pub use simplex::capped_simplex;
 pub use solution::FantopeSolution;
 pub(crate) use solution::WarmStart;

@@ -4,6 +4,7 @@ use faer::{Mat, MatRef};
 
 use super::FantopePoint;
 use crate::convergence::Convergence;
+use crate::linalg::PartialEigen;
 
 /// A point of the Fantope, and the certificate of the solver that found it.
 #[derive(Clone, Debug)]
@@ -19,10 +20,12 @@ pub struct FantopeSolution {
 /// What an ADMM needs, besides the point, to go on with a nearby problem.
 #[derive(Clone, Debug)]
 pub(crate) struct WarmStart {
-    /// The gradient of the penalties, which changes much less with the data than the multiplier.
+    /// The lower triangle of the penalties' gradient, which changes less than the multiplier.
     pub(crate) gradient: Mat<f64>,
     /// The step size η.
     pub(crate) eta: f64,
+    /// The eigenvectors that the next projection starts from.
+    pub(crate) eigen: PartialEigen,
 }
 
 impl FantopeSolution {

@@ -132,7 +132,8 @@ fn duplicates_share_a_class() {
     let distinct = tumours(10, 120, 2, 4.0);
     let x = Mat::from_fn(60, 120, |i, j| distinct[(i % 10, j)]);
     for method in methods() {
-        let found = method.fit(&x, &first(4, 60, 2)).unwrap();
+        // Z sets all ten equally far apart, so classes of one size would tie exactly.
+        let found = method.fit(&x, &first(5, 60, 2)).unwrap();
         assert_eq!(found.labels()[..50], found.labels()[10..], "{method:?}");
         assert!(found.labels().iter().all(Option::is_some), "{method:?}");
     }

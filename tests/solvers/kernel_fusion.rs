@@ -3,11 +3,14 @@
 use approx::assert_abs_diff_eq;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use simlearn::context::{Notice, Stage};
 use simlearn::convergence::{Convergence, Status};
 use simlearn::faer::Mat;
 use simlearn::hull_admm::{ConvexHullAdmm, HullProblem, HullSolver};
 use simlearn::kernel::KernelSet;
-use simlearn::kernel_fusion::{EntropyWeights, EqualWeights, Fused, Penalties, Weighting, learn};
+use simlearn::kernel_fusion::{
+    EntropyWeights, EqualWeights, Fused, KernelFusion, Penalties, Rounds, Weighting, learn,
+};
 use simlearn::projection::{FantopePoint, FantopeSolution};
 use simlearn::{Context, Result};
 
@@ -108,6 +111,20 @@ fn the_rounds_stop_when_the_weights_settle_and_no_sooner() {
         a.weights().iter().zip(b.weights()).map(|(a, b)| (a - b).abs()).sum()
     };
     assert!(change(&last, &settled) < 1e-3 && change(&earlier, &last) >= 1e-3);
+}
+
+#[test]
+fn running_out_of_rounds_gives_a_notice_unless_their_number_was_fixed() {
+    let (kernels, penalties) = (few_kernels(&blobs(24, 6, 1)), penalties(24, 0.2));
+    let notices = |rounds| {
+        let cx = cx();
+        learn(&*kernels, &penalties, &EntropyWeights, &solver(), rounds, &cx).unwrap();
+        cx.notices()
+    };
+    assert_eq!(notices(Rounds::Limit(2)), [Notice::IterationLimit(Stage::KernelFusion)]);
+    assert_eq!((notices(Rounds::Fixed(2)), notices(Rounds::Limit(100))), (vec![], vec![]));
+    let fused = KernelFusion::default().max_rounds(2).solve(&*kernels, &penalties).unwrap();
+    assert_eq!(fused.notices(), notices(Rounds::Limit(2)));
 }
 
 #[test]

@@ -20,6 +20,8 @@
 //! # Ok::<(), simlearn::Error>(())
 //! ```
 
+mod single;
+
 use std::borrow::Cow;
 use std::fmt::Debug;
 
@@ -30,6 +32,8 @@ use crate::Result;
 use crate::error::{check_finite, check_memory, check_parameter, check_shape};
 use crate::linalg::simd::{self, dot, sum_pairs, vectorised};
 use crate::linalg::{columns_mut, unit_factor};
+
+pub(crate) use single::{SingleColumns, SinglePower};
 
 /// A measure of how unlike two samples are.
 pub trait Distance: Debug + Send + Sync {
@@ -72,6 +76,11 @@ impl Minkowski {
     pub fn new(order: f64) -> Result<Self> {
         check_parameter("the Minkowski order", order, order >= 1.0, "at least 1")?;
         Ok(Self { order })
+    }
+
+    /// Returns the order ξ.
+    pub fn order(self) -> f64 {
+        self.order
     }
 
     fn between(self, a: &[f64], b: &[f64]) -> f64 {
