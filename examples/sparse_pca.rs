@@ -24,10 +24,12 @@ fn main() -> simlearn::Result<()> {
     let problem = HullProblem::new(covariance.as_ref(), 2, 0.0, penalty)?;
     let solution = problem.solve_with(&ConvexHullAdmm::default().tolerance(1e-4))?;
 
-    for component in solution.point().leading_eigenvectors(2)?.col_iter() {
-        let used: Vec<usize> = (0..SENSORS).filter(|&j| component[j].abs() > 0.1).collect();
-        println!("a component on sensors {used:?}");
-    }
+    // P projects on the sparse subspace, so its entries link the sensors of one component.
+    let p = solution.matrix();
+    let used: Vec<usize> = (0..SENSORS).filter(|&j| p[(j, j)] > 0.01).collect();
+    println!("the two components use sensors {used:?}");
+    let linked: Vec<usize> = (0..SENSORS).filter(|&j| p[(0, j)].abs() > 0.05).collect();
+    println!("of which {linked:?} move with sensor 0");
     println!("within {:.1e} of the optimum", solution.convergence().relative_gap());
     Ok(())
 }
