@@ -6,10 +6,15 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Partition;
 use crate::linalg::simd::{dot, squared_distance, sum, vectorised};
-use crate::linalg::{ClassMeans, arg_max, best_scores, multiply_into, unit_factor};
+use crate::linalg::{
+    ClassMeans, arg_max, best_scores, gram, multiply_into, select_columns, unit_factor,
+};
 
 /// Each centre is the best of this many draws, which makes a poor seeding rare.
 const DRAWS: usize = 2;
+/// Up to this many points for each centre and each dimension, their inner products take little
+/// more memory than the points, and no more time than one run.
+const FEW_POINTS: usize = 4;
 
 /// Points moved to their mean and brought to unit scale, where products give accurate distances.
 pub(super) struct Cloud<'a> {
@@ -17,6 +22,8 @@ pub(super) struct Cloud<'a> {
     points: Mat<f64>,
     /// The same points as rows, the layout in which a product with few centres is fast.
     rows: Mat<f64>,
+    /// The points' inner products, where they are cheaper than products with the centres.
+    gram: Option<Mat<f64>>,
     squared_lengths: Vec<f64>,
     weights: &'a [f64],
     origin: Vec<f64>,
@@ -34,7 +41,27 @@ impl<'a> Cloud<'a> {
         let points = Mat::from_fn(d, n, |j, i| factor * points[(i, j)] - origin[j]);
         let squared_lengths = (0..n).map(|i| points.col_as_slice(i)).map(|x| dot(x, x)).collect();
         let rows = points.transpose().to_owned();
-        Self { points, rows, squared_lengths, weights, origin, factor }
+        Self { points, rows, gram: None, squared_lengths, weights, origin, factor }
+    }
+
+    /// Prepares for many runs. With only a few points for each centre and many dimensions, a
+    /// product with every centre costs more than summing inner products that are formed once.
+    pub(super) fn for_clusters(mut self, clusters: usize) -> Self {
+        let (d, n) = self.points.shape();
+        if n <= FEW_POINTS * clusters.min(d) {
+            self.gram = Some(gram(self.rows.as_ref()));
+        }
+        self
+    }
+
+    /// Each centre's (down) product with each point, for centres that are the means of `labels`.
+    fn products(&self, labels: &[usize], centers: &Mat<f64>, out: &mut Mat<f64>) {
+        let Some(gram) = &self.gram else {
+            return multiply_into(out.as_mut(), centers.transpose(), self.points.as_ref());
+        };
+        let means =
+            ClassMeans::weighted(gram.transpose(), labels, centers.ncols(), |i| self.weights[i]);
+        out.copy_from(means.means.transpose());
     }
 
     /// Takes a partition back to the caller's coordinates.
@@ -78,7 +105,7 @@ impl<'a> Cloud<'a> {
         let mut products = Mat::zeros(centers.ncols(), labels.len());
         for _ in 0..limit {
             // Products with the centres as they stand pick out the few points worth a closer look.
-            multiply_into(products.as_mut(), centers.transpose(), self.points.as_ref());
+            self.products(&labels, &centers, &mut products);
             let lengths: Vec<f64> = centers.col_iter().map(|c| c.squared_norm_l2()).collect();
             let mut settled = true;
             for (i, label) in labels.iter_mut().enumerate() {
@@ -120,7 +147,10 @@ impl<'a> Cloud<'a> {
             let chances = if cluster == 0 { self.weights } else { &costs };
             let draws: [usize; DRAWS] = std::array::from_fn(|_| draw(chances, rng));
             let drawn = Mat::from_fn(d, DRAWS, |j, trial| self.points[(j, draws[trial])]);
-            multiply_into(trials.as_mut(), self.rows.as_ref(), drawn.as_ref());
+            match &self.gram {
+                Some(gram) => trials = select_columns(gram, &draws),
+                None => multiply_into(trials.as_mut(), self.rows.as_ref(), drawn.as_ref()),
+            }
             for (trial, &point) in draws.iter().enumerate() {
                 let own = self.squared_lengths[point];
                 let known = costs.iter().zip(&self.squared_lengths).zip(self.weights);

@@ -83,7 +83,7 @@ impl KMeans {
         check_finite("the matrix of points", points)?;
         check_shape("weights, one for each point", points.nrows(), weights.len())?;
         weights.iter().try_for_each(|&weight| check_positive("a point's weight", weight))?;
-        let cloud = Cloud::new(points, weights);
+        let cloud = Cloud::new(points, weights).for_clusters(clusters);
         let tally = cx.tally(Stage::Assign, runs);
         let attempts = (0..runs).into_par_iter().map(|run| {
             tally.count()?;
