@@ -12,6 +12,8 @@ use crate::part::Part;
 use crate::projection::{ExactProjection, FantopeSolution, Projection, Projections, WarmStart};
 use crate::{Context, Result};
 
+/// At least C eigenvalues stay, so with fewer rows than this for each, estimates save nothing.
+const ROWS_PER_RANK: usize = 16;
 /// The most that P is over-relaxed. ADMM converges for any factor below 2.
 const RELAXATION: f64 = 1.7;
 /// A [rough](HullSolver::rough) solve narrows the gap to this share of its first iteration's.
@@ -113,8 +115,15 @@ impl ConvexHullAdmm {
                 projections.eigen = start.eigen;
                 resumed
             }
-            _ => Iterate::without_sparsity(problem, projections),
+            _ => Iterate::without_sparsity(problem, projections, self.accuracy(problem)),
         }
+    }
+
+    /// How well an iteration projects. The published one, and a rule on its changes, need it exact.
+    fn accuracy(&self, problem: &HullProblem<'_>) -> Accuracy {
+        let adaptive = self.schedule != Schedule::Published && self.small_change.is_none();
+        let low_rank = ROWS_PER_RANK * problem.clusters() <= problem.size();
+        if adaptive && low_rank { Accuracy::Estimate } else { Accuracy::EXACT }
     }
 
     /// Replaces an estimated gap by a true one.
@@ -159,8 +168,7 @@ impl HullSolver for ConvexHullAdmm {
         let mut small_change =
             self.small_change.map(|small| (small, now.q.point.matrix().to_owned()));
         let adaptive = self.schedule != Schedule::Published;
-        let accuracy =
-            if adaptive && small_change.is_none() { Accuracy::Estimate } else { Accuracy::EXACT };
+        let accuracy = self.accuracy(problem);
         let (mut eta, mut reviewed_gap, mut first_gap) = (now.eta, f64::INFINITY, None);
         let mut spare = Mat::zeros(problem.size(), problem.size());
         let convergence = loop {

@@ -49,6 +49,7 @@ impl Iterate {
     pub(super) fn without_sparsity(
         problem: &HullProblem<'_>,
         projections: &mut Projections<'_>,
+        accuracy: Accuracy,
     ) -> Result<Self> {
         let (l, c) = (Symmetric::Dense(problem.sparsity()), problem.ridge());
         let curvature = curvature(problem);
@@ -57,7 +58,7 @@ impl Iterate {
         let mut scaled = Mat::zeros(problem.size(), problem.size());
         fill_lower(scaled.as_mut(), [Symmetric::Dense(problem.similarity())], |[s]| s / curvature);
         mirror_lower(&mut scaled);
-        let q = projections.next(scaled.as_ref(), Accuracy::Estimate)?.point;
+        let q = projections.next(scaled.as_ref(), accuracy)?.point;
         Ok(Self::at(problem, q, eta, l, |[s, l, q]| s - 2.0 * c * q - clip(eta * q, l)))
     }
 
