@@ -6,11 +6,15 @@ use crate::Result;
 use crate::error::check_enough;
 use crate::linalg::ClassMeans;
 
+/// Data with more than this share labelled are a reference. It leaves room for a few gaps.
+const REFERENCE_SHARE: f64 = 0.95;
+
 /// A class or `None` for each sample. The classes are 0, 1, …, at least two, and none is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Known {
     labels: Vec<Option<usize>>,
     members: Vec<Vec<usize>>,
+    is_reference: bool,
 }
 
 impl Known {
@@ -20,19 +24,22 @@ impl Known {
     ///
     /// If there are fewer than two classes.
     pub fn new(labels: &[Option<usize>]) -> Result<Self> {
-        let classes = classes_in(labels);
-        check_enough("samples of known class", labels.iter().flatten().count(), 2)?;
+        let (classes, count) = (classes_in(labels), labels.iter().flatten().count());
+        check_enough("samples of known class", count, 2)?;
         check_enough("classes among the known samples", classes.len(), 2)?;
         let position = |class| classes.partition_point(|&other| other < class);
-        Ok(Self::of(labels.iter().map(|label| label.map(position)).collect(), classes.len()))
+        let is_reference = count as f64 > REFERENCE_SHARE * labels.len() as f64;
+        let blank =
+            Self { labels: Vec::new(), members: vec![Vec::new(); classes.len()], is_reference };
+        Ok(blank.relabelled(labels.iter().map(|label| label.map(position)).collect()))
     }
 
-    fn of(labels: Vec<Option<usize>>, classes: usize) -> Self {
-        let mut members = vec![Vec::new(); classes];
+    fn relabelled(&self, labels: Vec<Option<usize>>) -> Self {
+        let mut members = vec![Vec::new(); self.class_count()];
         for (sample, label) in labels.iter().enumerate() {
             label.iter().for_each(|&class| members[class].push(sample));
         }
-        Self { labels, members }
+        Self { labels, members, ..*self }
     }
 
     /// Each sample's class.
@@ -48,6 +55,12 @@ impl Known {
     /// The number of classes.
     pub fn class_count(&self) -> usize {
         self.members.len()
+    }
+
+    /// Whether so few samples lack a label that the fit must be meant for other data. Folds and
+    /// subsets keep the answer of the labels that they came from.
+    pub(super) fn is_reference(&self) -> bool {
+        self.is_reference
     }
 
     /// Each known sample with its class, in order.
@@ -67,12 +80,12 @@ impl Known {
     pub(super) fn with(&self, changes: impl IntoIterator<Item = (usize, Option<usize>)>) -> Self {
         let mut labels = self.labels.clone();
         changes.into_iter().for_each(|(sample, label)| labels[sample] = label);
-        Self::of(labels, self.class_count())
+        self.relabelled(labels)
     }
 
     /// The labels of `samples` alone, which must include one of each class.
     pub(super) fn among(&self, samples: &[usize]) -> Self {
-        Self::of(samples.iter().map(|&sample| self.labels[sample]).collect(), self.class_count())
+        self.relabelled(samples.iter().map(|&sample| self.labels[sample]).collect())
     }
 
     /// The mean of each class. Samples and means are columns.

@@ -55,9 +55,9 @@ impl Extents {
         self.sizes.len()
     }
 
-    /// The z-score of the log distance from a class, for a row that was not among the fitted ones.
-    pub(super) fn excess(&self, row: RowRef<'_, f64>, class: usize) -> f64 {
-        let Some((law, square)) = self.law.as_ref().zip(self.square(row, class, false)) else {
+    /// The z-score of a row's log distance from a class. A `member` is one of the fitted rows.
+    pub(super) fn excess(&self, row: RowRef<'_, f64>, class: usize, member: bool) -> f64 {
+        let Some((law, square)) = self.law.as_ref().zip(self.square(row, class, member)) else {
             return 0.0;
         };
         (log_distance(square, law.least_square) - law.typical[class]) / law.deviation

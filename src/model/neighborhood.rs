@@ -25,8 +25,10 @@ pub(super) struct Neighborhoods {
 /// What the walks of one and of two steps from a sample reach, apart from that sample.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reached {
-    /// The share of the walks that end on a marked sample.
+    /// The share of the walks that end on a sample with a mark.
     pub(super) share: f64,
+    /// The mean of the marks that they end on, or 0.
+    pub(super) mark: f64,
     /// The effective number of samples that they end on, (Σp)²/Σp².
     pub(super) samples: f64,
 }
@@ -65,7 +67,7 @@ impl Neighborhoods {
         sum / (CORRELATION * weights * weights + (1.0 - CORRELATION) * squares).sqrt()
     }
 
-    pub(super) fn reach(&self, sample: usize, marked: &[bool]) -> Reached {
+    pub(super) fn reach(&self, sample: usize, marks: &[Option<f64>]) -> Reached {
         let mut ends = Vec::with_capacity(NEIGHBORS * (NEIGHBORS + 1));
         for (first, chance) in self.steps(sample) {
             ends.push((first, chance));
@@ -73,14 +75,20 @@ impl Neighborhoods {
             ends.extend(onward.map(|(second, next)| (second, chance * next)));
         }
         ends.sort_unstable_by_key(|&(end, _)| end);
-        let (mut total, mut squares, mut on_marked) = (0.0, 0.0, 0.0);
+        let (mut total, mut squares, mut on_marked, mut sum) = (0.0, 0.0, 0.0, 0.0);
         for walks in ends.chunk_by(|a, b| a.0 == b.0) {
             let chance: f64 = walks.iter().map(|&(_, chance)| chance).sum();
             total += chance;
             squares += chance * chance;
-            on_marked += chance * f64::from(marked[walks[0].0]);
+            if let Some(mark) = marks[walks[0].0] {
+                (on_marked, sum) = (on_marked + chance, sum + chance * mark);
+            }
         }
-        let reached = Reached { share: on_marked / total, samples: total * total / squares };
+        let reached = Reached {
+            share: on_marked / total,
+            mark: sum / f64::max(on_marked, f64::MIN_POSITIVE),
+            samples: total * total / squares,
+        };
         if total > 0.0 { reached } else { Reached::default() }
     }
 }

@@ -73,13 +73,14 @@ impl Novelty {
             return Ok(Self { chances: vec![0.0; n], foreign: vec![false; n], groups: Vec::new() });
         }
         let around = Neighborhoods::of(rows, cx)?;
-        let reach = |i: usize| (!known[i]).then(|| around.reach(i, known));
+        let distance =
+            |i: usize| classes[i].map_or(0.0, |c| extents.excess(rows.row(i), c, known[i]));
+        let of_known: Vec<_> =
+            (0..n).into_par_iter().map(|i| known[i].then(|| distance(i))).collect();
+        let reach = |i: usize| (!known[i]).then(|| around.reach(i, &of_known));
         let reached: Vec<Option<Reached>> = (0..n).into_par_iter().map(reach).collect();
         let expected = expected_shares(placed, extents.class_count(), source, &reached);
-        let signs = |i: usize| {
-            let distance = |class| extents.excess(rows.row(i), class);
-            reached[i].map(|at| Signs::new(classes[i].map_or(0.0, distance), at, expected[i]))
-        };
+        let signs = |i: usize| reached[i].map(|at| Signs::new(distance(i), at, expected[i]));
         let signs: Vec<Option<Signs>> = (0..n).into_par_iter().map(signs).collect();
 
         let chance = |i: usize| {
@@ -115,8 +116,11 @@ struct Signs {
 impl Signs {
     fn new(distance: f64, reached: Reached, expected: f64) -> Self {
         let angle = |share: f64| share.min(1.0).sqrt().asin();
+        // A class may have several parts. Where known samples are as common as they should be, to
+        // be as far out as they are is no sign.
+        let vouched = if reached.share < expected { reached.share / expected } else { 1.0 };
         Self {
-            distance,
+            distance: distance - vouched * reached.mark.max(0.0),
             shortfall: 2.0 * reached.samples.sqrt() * (angle(expected) - angle(reached.share)),
             weight: (reached.samples * expected.min(1.0 - expected)).clamp(0.0, ENOUGH_MET).sqrt(),
         }

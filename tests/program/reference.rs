@@ -101,3 +101,15 @@ fn what_cannot_be_applied_is_refused() {
         study.fail(&format!("classify new.csv --model m.model {option}"), 2, "cannot be used with");
     }
 }
+
+#[test]
+fn an_embedding_can_stand_for_the_genes() {
+    let study = Study::new().with_file("current.h5ad");
+    study.write("ends.csv", "a,first\ne,last\n");
+    study
+        .succeed("classify current.h5ad --labels ends.csv --embedding X_umap --save-model m.model");
+    let run = study.succeed("classify current.h5ad --model m.model --embedding X_umap");
+    let classes = column(&run.stdout, 1);
+    assert_eq!([classes[0], classes[4]], ["first", "last"]);
+    study.fail("classify current.h5ad --model m.model", 1, "expected 2, found 4");
+}

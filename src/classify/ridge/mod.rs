@@ -27,6 +27,9 @@ use separating::separating_view;
 const ROUNDS: usize = 5;
 /// The most samples that the representation is solved on and that self-training draws from.
 const POOL: usize = 10_000;
+/// A reference's ridge is this many times larger: the fine detail of one study does not hold in the
+/// next.
+const REFERENCE_RIDGE: f64 = 10.0;
 /// The samples that the Gaussian view compares with.
 const LANDMARKS: usize = 100;
 
@@ -61,7 +64,8 @@ impl RidgeSelfTraining {
         self
     }
 
-    /// Sets the ridge penalties to search. The default is 0.2 alone.
+    /// Sets the ridge penalties to search. The default is 0.2 alone. Where nearly all samples are
+    /// labelled, the data are a reference, and ten times as much is used.
     #[must_use]
     pub fn ridges(mut self, ridges: impl Into<Vec<f64>>) -> Self {
         self.ridges = ridges.into();
@@ -141,6 +145,7 @@ impl Pool {
         let seen = side_by_side(&[self.seen.transpose(), seen_outside.transpose()]);
 
         let (first, given) = (Design::new(seen.transpose()), Training::new(&known, &known));
+        let ridge = if known.is_reference() { REFERENCE_RIDGE * ridge } else { ridge };
         let mut by = Regression { ridge, levelling: Levelling::default() };
         let mut untaught = first.fit_leaving_out(&given, &by)?.scores;
         by.levelling = Levelling::new(untaught.as_ref(), &known, self.views.landmarks.is_none());

@@ -35,16 +35,19 @@ pub(super) struct Training {
 impl Training {
     /// `taught` is `known` with predictions added. Weights fall with the square root of a class's
     /// size: unweighted, a small class is never predicted, and with every class made equal it
-    /// draws samples from the large ones.
+    /// draws samples from the large ones. In a reference they are made equal all the same, since its
+    /// sizes say little of those in other data.
     pub(super) fn new(known: &Known, taught: &Known) -> Self {
         let predictions = (taught.iter().count() - known.iter().count()) as f64;
         let predicted = PREDICTED_WEIGHT.min(predicted_total(known) as f64 / predictions);
         let trust = |i: usize| if known.labels()[i].is_some() { 1.0 } else { predicted };
         let size = |members: &Vec<usize>| members.iter().map(|&i| trust(i)).sum::<f64>();
         let sizes: Vec<f64> = taught.members().iter().map(size).collect();
-        let factor = sizes.iter().sum::<f64>() / sizes.iter().map(|size| size.sqrt()).sum::<f64>();
+        let power = if known.is_reference() { 1.0 } else { 0.5 };
+        let shares = sizes.iter().map(|size| size.powf(1.0 - power)).sum::<f64>();
+        let factor = sizes.iter().sum::<f64>() / shares;
         let example = |(sample, class): (usize, usize)| {
-            let weight = factor * trust(sample) / sizes[class].sqrt();
+            let weight = factor * trust(sample) / sizes[class].powf(power);
             Example { sample, class, root_weight: weight.sqrt() }
         };
         Self { examples: taught.iter().map(example).collect(), classes: sizes.len() }
