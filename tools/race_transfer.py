@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Race the program against its peers at labelling a query from a reference, side by side.
 
-The first REFERENCE cells of a random order are the reference, and the others the query. The program
-is timed as a whole process, files included, at the best of two. Each peer runs once on matrices that
-are in memory already. The clustering of the query and the size of a model of all cells are shown too.
+REFERENCE random cells are the reference, and the others the query. The program is timed as a whole
+process, files included, at the best of two. Each peer runs once, on matrices that are in memory
+already. The clustering of the query and the size of a model of all cells are shown too.
 
 usage: race_transfer.py BINARY FILE.h5ad REFERENCE [PEER...]     peers: singler, logistic, harmony
 """

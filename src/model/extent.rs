@@ -66,8 +66,9 @@ impl Extents {
     /// Whether any class's mean describes the row better than the mean of all classes does.
     pub(super) fn explain(&self, row: RowRef<'_, f64>) -> bool {
         let from_center = squared_distance(row, &self.center);
-        (0..self.class_count())
-            .any(|class| squared_distance(row, self.means.col_as_slice(class)) < from_center)
+        let mut squares =
+            (0..self.class_count()).filter_map(|class| self.square(row, class, false));
+        squares.any(|square| square < from_center)
     }
 
     /// The squared distance from the class's true mean, without bias: a mean of n samples leans
