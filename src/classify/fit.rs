@@ -114,6 +114,8 @@ impl SscLrr {
         if !self.screens {
             preparation.scaling = preparation.scaling.unscreened();
         }
+        // Platforms differ in contrast, which no shift corrects. The paper leaves it in.
+        preparation.normalizes_genes = self.screens;
         let labelled = |i: usize| given[i].is_some();
         let logged = preparation.read(data, &labelled, cx)?;
         check_enough("genes that vary", logged.used.iter().filter(|&&used| used).count(), 1)?;

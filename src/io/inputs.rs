@@ -1,10 +1,11 @@
 //! From the paths that were given to the inputs of a study, and their short names.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::FileError;
 use super::error::InFile;
-use super::text::contents;
+use super::text::{contents, is_matrix};
 
 /// The files in a folder that count as inputs. Each may be gzipped.
 const EXTENSIONS: [&str; 7] = ["h5ad", "h5", "mtx", "gct", "csv", "tsv", "txt"];
@@ -23,7 +24,7 @@ pub(super) fn expand(path: &Path) -> Result<Vec<PathBuf>, FileError> {
         return Ok(vec![path.to_owned()]);
     }
     let mut names = contents(path).in_file(path)?;
-    let matrices = names.iter().filter(|name| extension(name) == "mtx").count();
+    let matrices = names.iter().filter(|name| is_matrix(name)).count();
     let is_sample =
         |name: &String| name.starts_with("matrix.mtx") || CELLS.contains(&name.as_str());
     if matrices == 1 || names.iter().any(is_sample) || path.join("outs").is_dir() {
@@ -46,7 +47,7 @@ pub(super) fn expand(path: &Path) -> Result<Vec<PathBuf>, FileError> {
 
 /// The matrix of cells in one sample's folder.
 fn sample_in(folder: &Path) -> Option<PathBuf> {
-    if contents(folder).ok()?.iter().any(|name| extension(name) == "mtx") {
+    if contents(folder).ok()?.iter().any(|name| is_matrix(name)) {
         return Some(folder.to_owned());
     }
     let places = [folder.to_owned(), folder.join("outs")];
@@ -66,8 +67,18 @@ fn is_readme(name: &str) -> bool {
     name.to_lowercase().starts_with("readme")
 }
 
+/// The folder that a matrix of Cell Ranger's is known by, or else the path itself.
+fn run_folder(path: &Path) -> &Path {
+    let is_usual = |path: &Path| CELLS.iter().chain(&["outs"]).any(|name| path.ends_with(name));
+    let folder = path.ancestors().find(|path| !is_usual(path));
+    folder.filter(|folder| folder.file_name().is_some()).unwrap_or(path)
+}
+
 /// The paths without the folders that they all start with and the names that they all end with.
 pub(super) fn short_names(paths: &[&Path]) -> Vec<String> {
+    let runs: Vec<&Path> = paths.iter().map(|path| run_folder(path)).collect();
+    let are_distinct = runs.iter().collect::<HashSet<_>>().len() == runs.len();
+    let paths = if are_distinct { &runs } else { paths };
     let mut parts: Vec<_> = paths.iter().map(|path| path.components()).collect();
     for from_end in [false, true] {
         while parts.iter().all(|path| path.clone().count() > 1) {

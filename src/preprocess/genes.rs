@@ -134,6 +134,12 @@ impl Selection {
         Self::new((0..used.len()).filter(|&gene| used[gene]).collect(), used.len(), |_| 1.0)
     }
 
+    /// Centres each sample and scales it to unit length, unless the genes are a panel.
+    pub(super) fn normalize(&mut self) {
+        self.normalizes = self.genes.len() > PANEL_GENES;
+        self.origin = self.normalizes.then(|| vec![0.0; self.genes.len()]);
+    }
+
     /// Keeps the `limit` genes of highest variance. With no limit the columns are coordinates.
     /// `anchor` is one of the samples.
     pub(super) fn fit(

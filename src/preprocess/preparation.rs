@@ -30,6 +30,8 @@ const SAMPLES_PER_COMPONENT: usize = 8;
 pub struct Preparation {
     pub(crate) scaling: Scaling,
     pub(crate) components: Option<PrincipalComponents>,
+    /// Whether each sample is centred and scaled to unit length where the features are genes.
+    pub(crate) normalizes_genes: bool,
     pub(crate) correction: Option<MutualNeighbors>,
     pub(crate) stages: Vec<Arc<dyn FeatureStage>>,
 }
@@ -50,7 +52,13 @@ impl From<PrincipalComponents> for Preparation {
 impl From<Scaling> for Preparation {
     fn from(scaling: Scaling) -> Self {
         let correction = Some(MutualNeighbors::default());
-        Self { scaling: scaling.unscreened(), components: None, correction, stages: Vec::new() }
+        Self {
+            scaling: scaling.unscreened(),
+            components: None,
+            normalizes_genes: false,
+            correction,
+            stages: Vec::new(),
+        }
     }
 }
 
@@ -149,7 +157,11 @@ impl Preparation {
         cx: &Context,
     ) -> Result<(Features, Reduction)> {
         let batches = self.correction.and(logged.data.batches()).filter(|all| all.count() > 1);
-        let reduction = Reduction::fit(logged, &distinct.shuffled, self.components, batches, cx)?;
+        let mut reduction =
+            Reduction::fit(logged, &distinct.shuffled, self.components, batches, cx)?;
+        if self.normalizes_genes && self.components.is_none() {
+            reduction.selection.normalize();
+        }
         let places = Places::new(&distinct.originals, Some(&logged.data));
         let columns = reduction.map(logged, &places.samples, cx)?;
         let supported = (columns.ncols() / SAMPLES_PER_COMPONENT).clamp(2, PROFILE_COMPONENTS);

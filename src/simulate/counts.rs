@@ -41,6 +41,8 @@ pub struct Counts {
     types: Types,
     separation: f64,
     depth: f64,
+    batches: usize,
+    batch_effect: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +53,15 @@ enum Types {
 
 impl Default for Counts {
     fn default() -> Self {
-        Self { samples: 3000, genes: 2000, types: Types::Equal(8), separation: 1.0, depth: 2000.0 }
+        Self {
+            samples: 3000,
+            genes: 2000,
+            types: Types::Equal(8),
+            separation: 1.0,
+            depth: 2000.0,
+            batches: 1,
+            batch_effect: 0.0,
+        }
     }
 }
 
@@ -99,6 +109,14 @@ impl Counts {
         self
     }
 
+    /// Puts sample i in batch i mod `batches`. Each of several batches multiplies each gene by a
+    /// log-normal factor of its own, whose σ is `effect`, from 0 to 10.
+    #[must_use]
+    pub fn batches(mut self, batches: usize, effect: f64) -> Self {
+        (self.batches, self.batch_effect) = (batches, effect);
+        self
+    }
+
     /// Draws the counts.
     ///
     /// # Errors
@@ -118,13 +136,15 @@ impl Counts {
             .flat_map(|(label, &size)| std::iter::repeat_n(label, size))
             .collect();
         labels.shuffle(&mut rng);
+        let profiles = self.in_batches(profiles, &mut rng);
 
         let (mut row_starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
         for (wave, labels) in labels.chunks(WAVE * PIECE).enumerate() {
             let blocks: Vec<Block> = (pieces(labels.len(), PIECE).enumerate())
                 .map(|(piece, part)| {
                     let mut rng = random_stream(seed, (1 + wave * WAVE + piece) as u64);
-                    self.draw(labels[part].iter().map(|&label| &profiles[label][..]), &mut rng)
+                    let batch = |i: usize| (wave * WAVE * PIECE + i) % self.batches;
+                    self.draw(part.map(|i| &profiles[batch(i)][labels[i]][..]), &mut rng)
                 })
                 .collect();
             for block in blocks {
@@ -149,7 +169,16 @@ impl Counts {
         let in_range = (0.0..=10.0).contains(&separation);
         check_parameter("the separation", separation, in_range, "from 0 to 10")?;
         check_parameter("the depth", depth, (1.0..=1e6).contains(&depth), "from 1 to 1000000")?;
-        let numbers = (types as f64 + 4.0) * genes as f64 + 8.0 * samples as f64;
+        check_count("the number of batches", self.batches, samples)?;
+        let effect = self.batch_effect;
+        check_parameter(
+            "the batch effect",
+            effect,
+            (0.0..=10.0).contains(&effect),
+            "from 0 to 10",
+        )?;
+        let numbers =
+            (types as f64 * self.batches as f64 + 4.0) * genes as f64 + 8.0 * samples as f64;
         check_memory("the simulated counts", numbers, ADVICE)
     }
 
@@ -182,11 +211,24 @@ impl Counts {
                 let direction = if rng.random() { 1.0 } else { -1.0 };
                 profile[gene] *= (direction * self.separation * rng.random_range(1.0..3.0)).exp();
             }
-            let total: f64 = profile.iter().sum();
-            profile.iter_mut().for_each(|share| *share /= total);
-            profile
+            as_shares(profile)
         };
         (0..types).map(profile).collect()
+    }
+
+    /// The profiles as they are in each batch.
+    fn in_batches(&self, profiles: Vec<Vec<f64>>, rng: &mut ChaCha8Rng) -> Vec<Vec<Vec<f64>>> {
+        if self.batches == 1 {
+            return vec![profiles];
+        }
+        let batch = |_| {
+            let factors: Vec<_> =
+                (0..self.genes).map(|_| log_normal(self.batch_effect, rng)).collect();
+            let scaled =
+                |profile: &Vec<f64>| profile.iter().zip(&factors).map(|(a, b)| a * b).collect();
+            profiles.iter().map(scaled).map(as_shares).collect()
+        };
+        (0..self.batches).map(batch).collect()
     }
 
     /// Draws one sample for each profile, inverting each count's distribution at a uniform number.
@@ -224,6 +266,12 @@ struct Block {
     row_ends: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f32>,
+}
+
+fn as_shares(mut amounts: Vec<f64>) -> Vec<f64> {
+    let total: f64 = amounts.iter().sum();
+    amounts.iter_mut().for_each(|amount| *amount /= total);
+    amounts
 }
 
 fn log_normal(spread: f64, rng: &mut ChaCha8Rng) -> f64 {

@@ -4,4 +4,5 @@ mod classify;
 mod cluster;
 mod contract;
 mod reference;
+mod study;
 mod support;

@@ -83,9 +83,9 @@ impl MutualNeighbors {
                 let step = step * votes.iter().fold(0.0, |most, vote| vote.urge().max(most));
                 if step > 0.0 {
                     let pull = combine(cloud, &votes);
-                    field.follow_shift(&pull, step);
-                    if round > 0 {
-                        field.follow_offsets(cloud, &pull, step)?;
+                    match round {
+                        0 => field.follow_shift(&pull, step),
+                        _ => field.follow(cloud, &pull, step)?,
                     }
                 }
                 tally.count()

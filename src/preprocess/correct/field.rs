@@ -64,9 +64,10 @@ impl Field {
         self.shift.iter_mut().zip(&pull.shift).for_each(|(g, new)| *g += step * (new - *g));
     }
 
-    /// Goes `step` of the way to the kernel ridge regression of what the common shift leaves.
-    pub(super) fn follow_offsets(&mut self, cloud: &Cloud, pull: &Pull, step: f64) -> Result<()> {
-        let basis = self.basis(directions(&cloud.points).as_ref());
+    /// Goes `step` of the way to that shift, and to the kernel ridge regression of what it leaves.
+    pub(super) fn follow(&mut self, cloud: &Cloud, pull: &Pull, step: f64) -> Result<()> {
+        let basis = self.basis(directions(&self.midpoints(cloud, pull)).as_ref());
+        self.follow_shift(pull, step);
         let weighted = scale_columns(basis.clone(), |i| pull.weights[i]);
         let count = self.centers.ncols();
         let penalty =
@@ -79,6 +80,18 @@ impl Field {
         let fitted = solve_positive(normal, product(basis.as_ref(), rest.transpose()))?;
         self.coefficients = (1.0 - step) * &self.coefficients + step * fitted.transpose();
         Ok(())
+    }
+
+    /// Each landmark, moved halfway to where its partners would lie if they were of its batch. An
+    /// offset holds the landmark's own noise, so a regression on the landmarks themselves would
+    /// learn to shrink every type.
+    fn midpoints(&self, cloud: &Cloud, pull: &Pull) -> Mat<f64> {
+        let (mut points, moves) = (cloud.points.clone(), self.at(&cloud.points));
+        for (i, &weight) in pull.weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
+            add_scaled(points.col_as_slice_mut(i), 0.5 / weight, pull.offsets.col_as_slice(i));
+            add_scaled(points.col_as_slice_mut(i), -0.5, moves.col_as_slice(i));
+        }
+        points
     }
 
     /// The kernel between each centre and each of the directions.

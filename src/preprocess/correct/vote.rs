@@ -20,7 +20,10 @@ const MOST_DOUBT: f64 = 2.0;
 const SIGNIFICANCE: Range<f64> = 4.0..8.0;
 /// So fewer samples than this are never moved.
 pub(super) const FEWEST_SAMPLES: usize = SIGNIFICANCE.start as usize + 1;
-/// The length, in radii, of a shift that could be the gap between two types.
+/// The length, in radii, of a shift that matters. Among thousands of pairs even the way in which new
+/// samples fall short of the fitted ones, on axes that were fitted to those, is significant.
+const EFFECT: Range<f64> = 0.08..0.16;
+/// The length of a shift that could be the gap between two types.
 const TYPE_GAP: Range<f64> = 0.6..0.9;
 /// The [span](Spreads::span) of such a gap by a batch that has both types.
 const TYPE_SPAN: Range<f64> = 0.6..0.8;
@@ -64,7 +67,8 @@ impl Vote {
 
     /// From 0 to 1: how surely the matching shows a difference that should be removed.
     pub(super) fn urge(&self) -> f64 {
-        self.trust * ramp(self.matching.evidence.significance, SIGNIFICANCE)
+        let Matching { evidence, gap, .. } = &self.matching;
+        self.trust * ramp(evidence.significance, SIGNIFICANCE) * ramp(length(gap), EFFECT)
     }
 
     fn weight(&self) -> f64 {
