@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::batches::{Batches, DISCOUNT};
 use super::logged::Logged;
-use crate::linalg::pieces;
 use crate::linalg::simd::{dot, sum, sum_pairs, vectorised};
+use crate::linalg::{pieces, quantile};
 use crate::matrix::Row;
 
 /// With this many genes or fewer the data are a chosen panel or an embedding, not a transcriptome.
@@ -13,6 +13,12 @@ pub(crate) const PANEL_GENES: usize = 100;
 /// A gene is divided by its variance to this power. At 0 a few strong genes rule, and at ½ the
 /// noisiest count as much as any.
 const LEVELING: f64 = 0.125;
+/// No platform or base of logarithms gives a sample this many times the usual contrast.
+const MOST_CONTRAST: f64 = 5.0;
+/// The samples whose median length is the usual one.
+const LENGTH_SAMPLES: usize = 101;
+/// Batches differ if the variance between them is this many times what chance would give.
+const BEYOND_CHANCE: f64 = 2.0;
 /// Marks a gene that was not chosen.
 const UNUSED: u32 = u32::MAX;
 
@@ -66,13 +72,14 @@ pub(super) fn gene_moments(logged: &Logged<'_>, samples: &[usize]) -> Vec<Moment
     (0..data.ncols()).map(moments).collect()
 }
 
-/// Takes most of the variance between the batches off each gene's `moments` over `samples`.
+/// Takes most of the variance between the batches off each gene's `moments` over `samples`, and
+/// says whether it did. It does not if the batches differ by little more than chance.
 pub(super) fn discount_batches(
     moments: &mut [Moments],
     logged: &Logged<'_>,
     samples: &[usize],
     Batches(batches): &Batches,
-) {
+) -> bool {
     let between = |batches: &[Vec<usize>]| {
         let (mut squares, mut sums) = (vec![0.0; moments.len()], vec![0.0; moments.len()]);
         let mut row = Row::default();
@@ -89,10 +96,15 @@ pub(super) fn discount_batches(
         squares
     };
     let parts: Vec<Vec<f64>> = batches.par_chunks(batches.len().div_ceil(8)).map(between).collect();
-    for (gene, Moments { variance, .. }) in moments.iter_mut().enumerate() {
-        let between = parts.iter().map(|part| part[gene]).sum::<f64>() / samples.len() as f64;
-        *variance -= DISCOUNT * between.min(*variance);
+    let of_gene = |gene| parts.iter().map(|part| part[gene]).sum::<f64>() / samples.len() as f64;
+    let between: Vec<f64> = (0..moments.len()).map(of_gene).collect();
+    let total: f64 = moments.iter().map(|gene| gene.variance).sum();
+    let by_chance = total * (batches.len() - 1) as f64 / samples.len() as f64;
+    let differ = batches.len() > 1 && sum(&between) > BEYOND_CHANCE * by_chance;
+    for (gene, between) in moments.iter_mut().zip(between).filter(|_| differ) {
+        gene.variance -= DISCOUNT * between.min(gene.variance);
     }
+    differ
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +130,8 @@ pub(super) struct Selection {
     /// For data with few zeros, a point among the samples. Measured from it, values keep their
     /// digits in single precision however large their offset.
     origin: Option<Vec<f64>>,
+    /// The most that a sample is divided by.
+    longest: Option<f64>,
 }
 
 impl Selection {
@@ -126,7 +140,14 @@ impl Selection {
         for (&gene, place) in genes.iter().zip(0..) {
             choices[gene] = Choice { place, weight: weight(gene) as f32 };
         }
-        Self { detected: genes.len() as f64, genes, choices, normalizes: false, origin: None }
+        Self {
+            detected: genes.len() as f64,
+            genes,
+            choices,
+            normalizes: false,
+            origin: None,
+            longest: None,
+        }
     }
 
     /// Keeps every gene that is `used`, as it is.
@@ -134,10 +155,22 @@ impl Selection {
         Self::new((0..used.len()).filter(|&gene| used[gene]).collect(), used.len(), |_| 1.0)
     }
 
-    /// Centres each sample and scales it to unit length, unless the genes are a panel.
-    pub(super) fn normalize(&mut self) {
-        self.normalizes = self.genes.len() > PANEL_GENES;
-        self.origin = self.normalizes.then(|| vec![0.0; self.genes.len()]);
+    /// Centres each sample and scales it to unit length, unless the genes are a panel. One that is
+    /// far longer than most stays long, so that it can be seen for an outlier. Any leading part of
+    /// `samples` must be a random sample.
+    pub(super) fn normalize(&mut self, logged: &Logged<'_>, samples: &[usize]) {
+        if self.genes.len() <= PANEL_GENES {
+            return;
+        }
+        let mut row = Row::default();
+        let length = |&sample: &usize| {
+            logged.read_row(sample, &mut row);
+            self.encode(&mut row);
+            centered_squares(&row.values, self.genes.len() as f64).sqrt()
+        };
+        let mut lengths: Vec<f64> = samples.iter().take(LENGTH_SAMPLES).map(length).collect();
+        self.longest = Some(MOST_CONTRAST * quantile(&mut lengths, 0.5)).filter(|&most| most > 0.0);
+        (self.normalizes, self.origin) = (true, Some(vec![0.0; self.genes.len()]));
     }
 
     /// Keeps the `limit` genes of highest variance. With no limit the columns are coordinates.
@@ -201,10 +234,13 @@ impl Selection {
         vectorised!({
             if self.normalizes {
                 let mean = sum(values) / genes;
-                let squares = sum_pairs(values, values, |x, _| (x - mean) * (x - mean))
-                    + (genes - values.len() as f64) * mean * mean;
+                let squares = centered_squares(values, genes);
                 let flat = squares <= 1e-28 * dot(values, values);
-                let factor = if flat { 0.0 } else { squares.sqrt().recip() };
+                let factor = if flat {
+                    0.0
+                } else {
+                    squares.sqrt().min(self.longest.unwrap_or(f64::INFINITY)).recip()
+                };
                 let shift = if self.origin.is_some() { mean } else { 0.0 };
                 values.iter_mut().for_each(|value| *value = factor * (*value - shift));
             }
@@ -213,4 +249,12 @@ impl Selection {
             }
         });
     }
+}
+
+/// Σ(x − mean)² over `genes` values, of which those not given are zero.
+#[inline(always)]
+fn centered_squares(values: &[f64], genes: f64) -> f64 {
+    let mean = sum(values) / genes;
+    sum_pairs(values, values, |x, _| (x - mean) * (x - mean))
+        + (genes - values.len() as f64) * mean * mean
 }

@@ -160,7 +160,7 @@ impl Preparation {
         let mut reduction =
             Reduction::fit(logged, &distinct.shuffled, self.components, batches, cx)?;
         if self.normalizes_genes && self.components.is_none() {
-            reduction.selection.normalize();
+            reduction.selection.normalize(logged, &distinct.shuffled);
         }
         let places = Places::new(&distinct.originals, Some(&logged.data));
         let columns = reduction.map(logged, &places.samples, cx)?;

@@ -48,9 +48,7 @@ impl Reduction {
             return Ok(Self { means, selection: Selection::all(&logged.used), axes: None });
         };
         let batches = batches.map(|batches| Batches::of(batches, samples));
-        if let Some(batches) = batches.as_ref().filter(|_| genes.is_some()) {
-            discount_batches(&mut moments, logged, samples, batches);
-        }
+        let batches = batches.filter(|all| discount_batches(&mut moments, logged, samples, all));
         let selection = Selection::fit(logged, &moments, samples[0], genes);
         let encode = |part: std::ops::Range<usize>| {
             let mut block = RowBlock::with_capacity(part.len() * selection.usual_entries());

@@ -78,13 +78,11 @@ fn one_batch_is_the_same_as_none() {
 }
 
 #[test]
-fn random_batches_move_nothing() {
+fn random_batches_change_nothing() {
     let mut cells = Cells::new(&["abcd"], 150, 0.0, 5);
     cells.batches = (0..600).map(|i| i % 3).collect();
-    let prepared = cells.prepare();
-    let unmoved = prepared.transform.without_correction();
-    let unmoved = unmoved.transform(&cells.counts, &Context::default()).unwrap();
-    assert_eq!(prepared.features.values(), unmoved.values());
+    let plain = Preparation::default().fit(&cells.counts, &Context::default()).unwrap();
+    assert_eq!(cells.prepare().features.values(), plain.features.values());
 }
 
 #[test]

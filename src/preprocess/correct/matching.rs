@@ -21,7 +21,7 @@ const AGREEMENT: f64 = 0.05;
 /// a batch with a weak effect overall has no strong one in a single type.
 const LEAST_DEPARTURE: f64 = 0.4;
 /// But by no more than this. Distinct types lie about a radius apart, or more.
-const MOST_DEPARTURE: f64 = 0.8;
+const MOST_DEPARTURE: f64 = 0.9;
 /// A pair's weight falls from 1 to 0 between these multiples of that limit.
 const FADE: Range<f64> = 0.8..1.2;
 
