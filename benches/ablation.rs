@@ -9,8 +9,6 @@ use simlearn::kmeans::KMeans;
 use simlearn::metrics::adjusted_rand_index;
 use simlearn::neighbors::{Metric, View};
 
-const SEEDS: u64 = 3;
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let Some(folder) = std::env::args().skip(1).find(|word| !word.starts_with('-')) else {
         eprintln!("give a folder of .h5ad files that have a column named label");
@@ -27,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("Steps 2 and 3", all().without_similarity().without_refiner()),
         ("the choice among four partitions", all().assigner(KMeans::default())),
         ("the polish", all().without_polish()),
-        ("the merge and split", all().without_merge()),
+        ("the search for distinct populations", all().without_merge()),
     ];
     let mut sums = vec![[0.0; 2]; variants.len()];
     let mut runs = 0.0;
@@ -38,14 +36,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         let data = io::read(path)?;
         let truth = data.labels("label")?;
-        for seed in 0..SEEDS {
-            runs += 1.0;
-            for ((_, method), sums) in variants.iter().zip(&mut sums) {
-                let chosen = method.clone().seed(seed);
-                let given = chosen.clone().clusters(truth.classes().len());
-                for (method, sum) in [given, chosen].iter().zip(sums) {
-                    *sum += adjusted_rand_index(truth.codes(), method.fit(&data.matrix)?.labels())?;
-                }
+        runs += 1.0;
+        for ((_, method), sums) in variants.iter().zip(&mut sums) {
+            let given = method.clone().clusters(truth.classes().len());
+            for (method, sum) in [&given, method].iter().zip(sums) {
+                *sum += adjusted_rand_index(truth.codes(), method.fit(&data.matrix)?.labels())?;
             }
         }
     }

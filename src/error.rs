@@ -2,11 +2,10 @@
 
 use faer::MatRef;
 
+use crate::memory;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// The most working memory, in bytes, that a step may ask for. Larger jobs are refused at once.
-pub const MEMORY_LIMIT: u64 = 16 << 30;
 
 /// Why a computation was refused or did not finish. Rows and columns count from zero.
 #[derive(Debug, thiserror::Error)]
@@ -77,11 +76,11 @@ pub enum Error {
         /// A gene's name from each side.
         examples: [String; 2],
     },
-    /// The job would need more than [`MEMORY_LIMIT`].
+    /// The job would need more than the [memory limit](crate::memory).
     #[error(
         "{what} would need {:.0} GiB of memory, and the limit is {} GiB; {advice}",
         *bytes as f64 / (1u64 << 30) as f64,
-        MEMORY_LIMIT >> 30
+        memory::limit() >> 30
     )]
     TooLarge {
         /// The step that was refused.
@@ -155,10 +154,10 @@ pub(crate) fn check_enough(what: &'static str, found: usize, minimum: usize) -> 
     Err(Error::TooFew { what, found, minimum })
 }
 
-/// Refuses a step that would hold more `f64` numbers than fit in [`MEMORY_LIMIT`].
+/// Refuses a step that would hold more `f64` numbers than fit in the memory limit.
 pub(crate) fn check_memory(what: &'static str, numbers: f64, advice: &'static str) -> Result<()> {
     let bytes = (8.0 * numbers) as u64;
-    if bytes <= MEMORY_LIMIT {
+    if bytes <= memory::limit() {
         return Ok(());
     }
     Err(Error::TooLarge { what, bytes, advice })

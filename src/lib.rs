@@ -100,6 +100,7 @@ pub mod distance;
 pub mod error;
 pub mod kmeans;
 pub mod matrix;
+pub mod memory;
 pub mod metrics;
 pub mod neighbors;
 pub mod projection;

@@ -94,6 +94,8 @@ pub enum Notice {
         /// The number of pieces.
         pieces: usize,
     },
+    /// The samples are too few for more than this many clusters to be tried.
+    CountLimited(usize),
     /// Sinkhorn scaling stopped before the row sums reached 1.
     UnsettledScaling {
         /// The largest distance of a row sum from 1.
@@ -201,7 +203,11 @@ impl fmt::Display for Notice {
             }
             Self::Disconnected { pieces } => write!(
                 f,
-                "the samples fall into {pieces} unconnected pieces, more than there are clusters"
+                "the samples fall into {pieces} unconnected pieces, so unrelated samples share a cluster; ask for {pieces} clusters or more to keep them apart"
+            ),
+            Self::CountLimited(n) => write!(
+                f,
+                "with so few samples no more than {n} clusters were tried; give the number if you expect more"
             ),
             Self::UnsettledScaling { error } => {
                 write!(f, "a kernel's row sums stayed up to {error:.1e} from 1")

@@ -27,6 +27,10 @@ pub enum Stage {
     Assign = 8,
     /// Reassigning samples, and merging or splitting clusters.
     Polish = 9,
+    /// Looking inside the clusters and across them for distinct populations.
+    Populations = 22,
+    /// Clustering subsamples again.
+    Stability = 21,
     /// The low-rank representation.
     Lrr = 10,
     /// A cross-validated search or estimate.
@@ -54,6 +58,8 @@ impl fmt::Display for Stage {
             Self::FusionAdmm => "refining the similarity",
             Self::Assign => "assigning clusters",
             Self::Polish => "polishing clusters",
+            Self::Populations => "looking inside the clusters",
+            Self::Stability => "refitting on subsamples",
             Self::Lrr => "finding the low-rank representation",
             Self::CrossValidation => "cross-validating",
             Self::Train => "training",

@@ -5,9 +5,11 @@ use std::fmt::Debug;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::polish::{Draft, Revision};
 use crate::grouping::GroupGraph;
 use crate::kmeans::KMeans;
 use crate::linalg::{arg_max, unit_rows};
+use crate::preprocess::Features;
 use crate::{Context, Error, Result};
 
 /// Gives each group a cluster.
@@ -45,7 +47,8 @@ impl Assigner for KMeans {
     }
 }
 
-/// k-means on the groups' mean features. The embedding only gives the count.
+/// k-means on the features: the groups' means as an [`Assigner`], and single samples as a
+/// [`Revision`]. The embedding or the draft only gives the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FeatureKMeans(pub KMeans);
 
@@ -65,6 +68,13 @@ impl Assigner for FeatureKMeans {
         let none = Error::TooFew { what: "features for k-means", found: 0, minimum: 1 };
         let points = graph.centroids(graph.features().ok_or(none)?.values());
         cluster_groups(self.0, points, embedding.ncols(), graph, cx)
+    }
+}
+
+impl Revision for FeatureKMeans {
+    fn revise(&self, draft: &Draft<'_>, cx: &Context) -> Result<Vec<usize>> {
+        let points = draft.graph().features().map_or(draft.profiles(), Features::values);
+        Ok(self.0.fit(points, draft.clusters().count(), cx)?.into_labels())
     }
 }
 
@@ -93,7 +103,9 @@ impl Assigner for BestModularity {
         graph: &GroupGraph<'_>,
         cx: &Context,
     ) -> Result<Vec<usize>> {
-        let (clusters, kmeans) = (embedding.ncols(), KMeans::default().runs(40));
+        // With many clusters the luck of a run averages out, and a run costs more.
+        let clusters = embedding.ncols();
+        let kmeans = KMeans::default().runs((1200 / clusters).clamp(2, 40));
         let (links, resolution) = (graph.links(), graph.resolution());
         let mut starts = vec![Start::Embedding, Start::Joined];
         if let Some(features) = graph.features() {

@@ -9,6 +9,7 @@ use crate::context::Stage;
 use crate::grouping::GroupGraph;
 use crate::kmeans::KMeans;
 use crate::linalg::{arg_max, eigenvalues};
+use crate::matrix::Groups;
 use crate::{Context, Result};
 
 /// The counts that are tried at first.
@@ -39,6 +40,12 @@ impl Count {
     pub fn best_of(scores: Vec<CountScore>) -> Self {
         let best = scores.get(arg_max(scores.iter().map(|candidate| candidate.score)));
         Self { clusters: best.map_or(1, |best| best.clusters), scores }
+    }
+
+    /// Whether the number of samples set the highest candidate, and the final count is that one.
+    pub(super) fn is_limited(&self, clusters: usize, groups: &Groups) -> bool {
+        let highest = self.scores.last().map(|candidate| candidate.clusters);
+        highest == Some(clusters) && clusters >= groups.sample_count() / SMALLEST_MEAN_SIZE
     }
 
     /// The count.

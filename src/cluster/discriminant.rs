@@ -9,7 +9,7 @@ use crate::model::rule::Linear;
 /// The share of its mean eigenvalue that is added to the covariance.
 const RIDGE: f64 = 0.2;
 /// With more features than this, the covariance is taken to be round.
-pub(super) const MOST_CORRELATED: usize = 100;
+const MOST_CORRELATED: usize = 100;
 
 /// The rows' scatter Σ xxᵀ, which serves every labelling of them.
 #[derive(Debug)]

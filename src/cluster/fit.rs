@@ -1,18 +1,22 @@
 //! The pipeline.
 
-use faer::MatRef;
+use rand::seq::SliceRandom;
 
-use super::result::Similarity;
-use super::{Clustering, Count, Draft, Mpssc};
-use crate::context::{Context, Notice, Stage};
+use super::level::{Level, Levels};
+use super::model;
+use super::populations::Search;
+use super::result::Clustering;
+use super::settings::{Merge, Mpssc};
+use super::stability::Stability;
+use crate::context::Stage;
 use crate::data::Data;
-use crate::error::{check_count, check_enough, check_positive, check_shape};
-use crate::fusion_admm::FusionProblem;
+use crate::error::{check_count, check_enough, check_positive};
 use crate::grouping::GroupGraph;
 use crate::kernel::KernelSet;
+use crate::linalg::{hash_order, inverse_permutation};
 use crate::matrix::Groups;
-use crate::preprocess::{Features, Preparation, Prepared};
-use crate::{Result, kernel_fusion};
+use crate::preprocess::{Features, Logged, OwnComponents, Preparation, Prepared};
+use crate::{Context, Notice, Result};
 
 impl Mpssc {
     /// Clusters the rows of an expression matrix, dense or sparse.
@@ -46,7 +50,7 @@ impl Mpssc {
     /// As [`fit`](Self::fit).
     pub fn fit_kernels(&self, kernels: &dyn KernelSet) -> Result<Clustering> {
         self.check(kernels.size())?;
-        self.cluster(None, kernels, &self.context.clone())
+        self.cluster(None, None, kernels, &self.context.clone())
     }
 
     fn check(&self, samples: usize) -> Result<()> {
@@ -60,107 +64,118 @@ impl Mpssc {
         let cx = &self.context.clone();
         let logged = preparation.read(data, &|_| false, cx)?;
         self.kernels.admit(logged.samples.len())?;
-        let prepared = preparation.reduce(&logged, &|_| false, cx)?;
-        let values = prepared.features.values();
-        check_enough("distinct samples", values.nrows(), self.clusters.unwrap_or(2))?;
-        let kernels = self.kernels.build(values, cx)?;
-        self.cluster(Some(prepared), &*kernels, cx)
+        let Prepared { features, transform } = preparation.reduce(&logged, &|_| false, cx)?;
+        let mut found = self.cluster_features(preparation, &logged, &features, cx)?;
+        let labels: Vec<usize> =
+            features.samples().iter().filter_map(|&i| found.labels()[i]).collect();
+        found.model = Some(model::fit(transform, &features, &labels, found.cluster_count())?);
+        if self.stability {
+            let refits = self.refit(preparation, &logged, &features, cx)?;
+            found.stability = Some(Stability::of(found.labels(), found.cluster_count(), &refits));
+        }
+        Ok(found)
+    }
+
+    /// The labels of fits that each leave out one fold, for two divisions into four folds.
+    fn refit(
+        &self,
+        preparation: &Preparation,
+        logged: &Logged<'_>,
+        features: &Features,
+        cx: &Context,
+    ) -> Result<Vec<Vec<Option<usize>>>> {
+        const DIVISIONS: usize = 2;
+        const FOLDS: usize = 4;
+        cx.begin(Stage::Stability)?;
+        let (mut order, mut part, mut refits) =
+            (hash_order(features.values()), logged.clone(), Vec::new());
+        for division in 0..DIVISIONS {
+            order.shuffle(&mut cx.rng(Stage::Stability, division));
+            let places = inverse_permutation(&order);
+            for fold in 0..FOLDS {
+                let stays =
+                    |&i: &usize| features.rows()[i].is_some_and(|row| places[row] % FOLDS != fold);
+                part.samples = logged.samples.iter().copied().filter(stays).collect();
+                let quiet = &cx.unobserved();
+                let features = preparation.reduce(&part, &|_| true, quiet)?.features;
+                refits.push(
+                    self.cluster_features(preparation, &part, &features, quiet)?.labels().to_vec(),
+                );
+                cx.progress(Stage::Stability, refits.len(), DIVISIONS * FOLDS)?;
+            }
+        }
+        Ok(refits)
+    }
+
+    fn cluster_features(
+        &self,
+        preparation: &Preparation,
+        logged: &Logged<'_>,
+        features: &Features,
+        cx: &Context,
+    ) -> Result<Clustering> {
+        check_enough("distinct samples", features.values().nrows(), self.clusters.unwrap_or(2))?;
+        let kernels = self.kernels.build(features.values(), cx)?;
+        self.cluster(Some(features), preparation.own_components(logged, features), &*kernels, cx)
     }
 
     fn cluster(
         &self,
-        prepared: Option<Prepared>,
+        features: Option<&Features>,
+        own: Option<OwnComponents<'_>>,
         kernels: &dyn KernelSet,
         cx: &Context,
     ) -> Result<Clustering> {
-        let (graph, count) =
-            self.pool(prepared.as_ref().map(|data| &data.features), kernels, cx)?;
-        let similarity = self.learn(&graph, count.clusters(), cx)?;
-        let labels = self.label(similarity.embedding.as_ref(), &graph, cx)?;
-        let pieces = graph.links().pieces();
-        if pieces > labels.count() {
+        let first = self.first_cut(features, kernels, self.clusters, cx)?;
+        let levels = match features {
+            Some(features) if matches!(self.merge, Merge::Populations) => {
+                self.levels(&first.clusters, &Search { features, kernels, own, cx })?
+            }
+            Some(features) => Levels::all(Level::new(&first.clusters, features.rows())),
+            None => Levels::all(Level::new(
+                &first.clusters,
+                &Vec::from_iter((0..kernels.size()).map(Some)),
+            )),
+        };
+        let (pieces, clusters) = (first.graph.links().pieces(), levels.usual.cluster_count());
+        if pieces > clusters {
             cx.notify(Notice::Disconnected { pieces });
         }
-        let groups = graph.into_groups();
-        Clustering::new(&labels, prepared, groups, count, similarity, cx.notices())
-    }
-
-    /// Groups the samples and settles the count. A count too high for its groups gets finer ones.
-    fn pool<'a>(
-        &self,
-        features: Option<&'a Features>,
-        kernels: &dyn KernelSet,
-        cx: &Context,
-    ) -> Result<(GroupGraph<'a>, Count)> {
-        let mut expected = self.clusters.unwrap_or(1);
-        loop {
-            let profiles = features.map(Features::profiles);
-            let groups = self.grouping.group(profiles, kernels, expected, cx)?;
-            check_enough("distinct samples", groups.count(), self.clusters.unwrap_or(1))?;
-            let graph = GroupGraph::new(kernels, groups, features)?;
-            let graph = graph.with_resolution(self.resolution)?;
-            let count = match self.clusters {
-                Some(clusters) => Count::new(clusters, Vec::new()),
-                None => self.count.choose(&graph, cx)?,
-            };
-            check_count("the chosen count", count.clusters(), graph.groups().count())?;
-            let found = count.clusters();
-            if found <= expected || self.grouping.suffice(graph.groups(), found) {
-                return Ok((graph, count));
-            }
-            expected = found;
+        if self.clusters.is_none() && first.count.is_limited(clusters, first.graph.groups()) {
+            cx.notify(Notice::CountLimited(clusters));
         }
+        Ok(Clustering {
+            levels,
+            stability: None,
+            features: features.cloned(),
+            groups: first.graph.into_groups(),
+            count: first.count,
+            similarity: first.similarity,
+            model: None,
+            notices: cx.notices(),
+        })
     }
 
-    /// Steps 2 and 3.
-    fn learn(&self, graph: &GroupGraph<'_>, clusters: usize, cx: &Context) -> Result<Similarity> {
-        let mut similarity = match &self.similarity {
-            Some(solver) => {
-                let penalties = self.penalties.similarity(graph, clusters)?;
-                let (kernels, weighting) = (graph.kernels(), &*self.weighting);
-                kernel_fusion::learn(
-                    kernels,
-                    &penalties,
-                    weighting,
-                    &**solver,
-                    self.max_rounds,
-                    cx,
-                )?
-                .into()
-            }
-            None => Similarity::mean_kernel(graph, clusters)?,
+    /// Three cuts of the tree of populations.
+    fn levels(&self, first: &Groups, search: &Search<'_>) -> Result<Levels> {
+        let Search { features, kernels, cx, .. } = *search;
+        let Some(count) = self.clusters else {
+            let (tree, bar) =
+                (search.tree(first, false)?, GroupGraph::DEFAULT_RESOLUTION / self.resolution);
+            return Ok(Levels::around(&tree.cut(bar), &tree, bar, features.rows()));
         };
-        if let Some(solver) = &self.refiner
-            && let Some(strength) = self.penalties.fusion(graph, clusters)
-        {
-            let (embedding, sizes) = (similarity.embedding.as_ref(), graph.groups().sizes());
-            let problem = FusionProblem::from_embedding(embedding, strength, sizes)?;
-            similarity.refine(solver.solve(&problem, cx)?)?;
+        // To reach a count, spectral clustering halves large clusters before it parts rare ones.
+        // The most distinct populations may be the better answer.
+        if !self.chose_assigner {
+            let free = self.first_cut(Some(features), kernels, None, cx)?;
+            let tree = search.tree(&free.clusters, false)?;
+            let (distinct, bar) = tree.cut_into(count);
+            if distinct.count() == count
+                && search.modularity(&distinct)? > search.modularity(first)?
+            {
+                return Ok(Levels::around(&distinct, &tree, bar, features.rows()));
+            }
         }
-        for stage in similarity.unfinished() {
-            cx.notify(Notice::IterationLimit(stage));
-        }
-        Ok(similarity)
-    }
-
-    /// From the groups' embedding to each sample's cluster.
-    fn label(
-        &self,
-        embedding: MatRef<'_, f64>,
-        graph: &GroupGraph<'_>,
-        cx: &Context,
-    ) -> Result<Groups> {
-        cx.begin(Stage::Assign)?;
-        let assigned = self.assigner.assign(embedding, graph, cx)?;
-        let mut clusters = Groups::new(graph.groups().expand(&assigned)?)?;
-        let Some(features) = graph.features() else { return Ok(clusters) };
-        let merge = self.merge.iter().filter(|_| self.clusters.is_none());
-        for step in self.polish.iter().chain(merge) {
-            let draft = Draft::new(&clusters, features.profiles(), graph)?;
-            let revised = step.revise(&draft, cx)?;
-            check_shape("labels, one for each sample", clusters.sample_count(), revised.len())?;
-            clusters = Groups::new(revised)?;
-        }
-        Ok(clusters)
+        Ok(Levels::around(first, &search.tree(first, true)?, 1.0, features.rows()))
     }
 }

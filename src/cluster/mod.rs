@@ -15,7 +15,7 @@
 //! | refinement | [`FusionSolver`] | [`ReweightedAdmm`] | the same |
 //! | labels | [`Assigner`] | [`BestModularity`] | [`KMeans`] |
 //! | polish | [`Revision`] | [`DiscriminantPolish`] | none |
-//! | merge | [`Revision`] | [`DensityValleys`] | none |
+//! | levels | [`Revision`] | [distinct populations](#distinct-populations) | none |
 //!
 //! ```
 //! use simlearn::{cluster::Mpssc, simulate::Counts};
@@ -29,6 +29,22 @@
 //! assert_eq!(model.predict(cells.matrix())?.labels()[0], found.labels()[0]);
 //! # Ok::<(), simlearn::Error>(())
 //! ```
+//!
+//! # Distinct populations
+//!
+//! Modularity joins rare types and cuts large ones, so the steps up to the polish give only a first
+//! cut. Each of its clusters is then cut into pieces, in a neighbour graph on the shared components
+//! and ten of its own. Pieces are joined until those that are left are distinct, first inside each
+//! cluster and then across them. Two sets of samples are distinct if both of these are large:
+//!
+//! - their *separation*: the distance between their means along the discriminant, in standard
+//!   deviations;
+//! - their *contrast*: the difference of their means, as seen from the centre of all samples, over
+//!   the share of the smaller one's neighbours that lie in the other.
+//!
+//! The joins form a tree. The clusters, the [coarse](Clustering::coarse) and
+//! [fine](Clustering::fine) levels and every [resolution](Mpssc::resolution) are cuts of it, so all
+//! are nested.
 //!
 //! [`Preparation`]: crate::preprocess::Preparation
 //! [`FeatureStage`]: crate::preprocess::FeatureStage
@@ -51,19 +67,26 @@
 mod assign;
 mod count;
 mod discriminant;
+mod distinctness;
+mod first_cut;
 mod fit;
+mod level;
+mod louvain;
 mod model;
 mod penalties;
+mod pieces;
 mod polish;
+mod populations;
 mod result;
 mod settings;
-mod valley_test;
-mod valleys;
+mod stability;
+mod tree;
 
 pub use assign::{Assigner, BestModularity, FeatureKMeans};
 pub use count::{Count, CountRule, CountScore, Eigengap, ModularityCount};
+pub use level::Level;
 pub use penalties::{PenaltyRule, PublishedPenalties, ScaledPenalties};
 pub use polish::{DiscriminantPolish, Draft, Revision};
 pub use result::Clustering;
 pub use settings::Mpssc;
-pub use valleys::DensityValleys;
+pub use stability::Stability;

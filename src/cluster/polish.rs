@@ -8,7 +8,7 @@ use super::discriminant::Scatter;
 use crate::context::Stage;
 use crate::error::{check_finite, check_shape};
 use crate::grouping::GroupGraph;
-use crate::linalg::arg_max;
+use crate::linalg::{ClassMeans, arg_max};
 use crate::matrix::Groups;
 use crate::{Context, Result};
 
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The cluster that holds the most samples of each group.
-    pub(super) fn group_labels(&self) -> Vec<usize> {
+    fn group_labels(&self) -> Vec<usize> {
         let (groups, count) = (self.graph.groups(), self.clusters.count());
         let mut tally = vec![0.0; groups.count() * count];
         for (group, cluster) in groups.membership().iter().zip(self.clusters.membership()) {
@@ -73,7 +73,8 @@ impl<'a> Draft<'a> {
 /// Reassigns every sample by linear discriminant analysis on the profiles, until none moves.
 ///
 /// A sample may only join a cluster that its group is linked to, so that separate clusters of any
-/// shape stay as they are. No cluster is emptied.
+/// shape stay as they are, and only one whose mean is within twice that cluster's radius, so that
+/// a rare type that fits none stays together. No cluster is emptied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DiscriminantPolish;
 
@@ -87,11 +88,29 @@ impl Revision for DiscriminantPolish {
         let scatter = Scatter::of(draft.profiles);
         let mut labels = draft.clusters.membership().to_vec();
         let mut sizes = draft.clusters.sizes().to_vec();
+        let ClassMeans { means, totals } = ClassMeans::of(draft.profiles, &labels, count);
+        let offset = |i: usize, c: usize| {
+            draft
+                .profiles
+                .row(i)
+                .iter()
+                .zip(means.col_as_slice(c))
+                .map(|(x, m)| (x - m) * (x - m))
+                .sum::<f64>()
+        };
+        let mut spreads = vec![0.0; count];
+        labels.iter().enumerate().for_each(|(i, &c)| spreads[c] += offset(i, c) / totals[c]);
+        let fits =
+            |sample: usize, cluster: usize| offset(sample, cluster) <= 4.0 * spreads[cluster];
         for round in 1..=MAX_ROUNDS {
             let wanted = scatter.discriminant(&labels, count)?.labels(draft.profiles);
             let mut settled = true;
-            for ((label, to), &group) in labels.iter_mut().zip(wanted).zip(groups) {
-                if to != *label && sizes[*label] > 1 && linked(group, to) {
+            for (sample, (label, to)) in labels.iter_mut().zip(wanted).enumerate() {
+                if to != *label
+                    && sizes[*label] > 1
+                    && linked(groups[sample], to)
+                    && fits(sample, to)
+                {
                     sizes[*label] -= 1;
                     sizes[to] += 1;
                     (*label, settled) = (to, false);

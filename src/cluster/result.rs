@@ -1,10 +1,9 @@
 //! What a clustering found, and what it did.
 
-use std::cmp::Reverse;
-
 use faer::{Mat, MatRef};
 
-use super::{Count, CountScore};
+use super::level::Levels;
+use super::{Count, CountScore, Level, Stability};
 use crate::Result;
 use crate::context::{Notice, Stage};
 use crate::convergence::{Convergence, Status};
@@ -12,7 +11,7 @@ use crate::grouping::GroupGraph;
 use crate::kernel_fusion::Fused;
 use crate::matrix::Groups;
 use crate::model::Model;
-use crate::preprocess::{Features, Prepared, Scale};
+use crate::preprocess::{Features, Scale};
 use crate::projection::FantopeSolution;
 
 /// The clusters, and what lies behind them.
@@ -21,73 +20,51 @@ use crate::projection::FantopeSolution;
 /// the [features](Self::features), and the similarity and the embedding follow the groups.
 #[derive(Clone, Debug)]
 pub struct Clustering {
-    labels: Vec<Option<usize>>,
-    sizes: Vec<usize>,
-    features: Option<Features>,
-    groups: Groups,
-    count: Count,
-    similarity: Similarity,
-    model: Option<Model>,
-    notices: Vec<Notice>,
+    pub(super) levels: Levels,
+    pub(super) stability: Option<Stability>,
+    pub(super) features: Option<Features>,
+    pub(super) groups: Groups,
+    pub(super) count: Count,
+    pub(super) similarity: Similarity,
+    pub(super) model: Option<Model>,
+    pub(super) notices: Vec<Notice>,
 }
 
 impl Clustering {
-    /// Numbers the clusters of the distinct samples by size, and carries them to the input's rows.
-    pub(super) fn new(
-        clusters: &Groups,
-        prepared: Option<Prepared>,
-        groups: Groups,
-        count: Count,
-        similarity: Similarity,
-        notices: Vec<Notice>,
-    ) -> Result<Self> {
-        let (features, transform) = prepared.map(|data| (data.features, data.transform)).unzip();
-        let rows = match &features {
-            Some(features) => features.rows().to_vec(),
-            None => (0..clusters.sample_count()).map(Some).collect(),
-        };
-        let mut sizes = vec![0; clusters.count()];
-        rows.iter().flatten().for_each(|&row| sizes[clusters.membership()[row]] += 1);
-        // Groups are numbered without regard to the order of the rows, so they break ties.
-        let mut first_groups = vec![usize::MAX; clusters.count()];
-        for (&cluster, &group) in clusters.membership().iter().zip(groups.membership()) {
-            first_groups[cluster] = first_groups[cluster].min(group);
-        }
-        let mut order: Vec<usize> = (0..sizes.len()).collect();
-        order.sort_by_key(|&cluster| (Reverse(sizes[cluster]), first_groups[cluster]));
-        let mut numbers = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(number, &cluster)| numbers[cluster] = number);
-        let numbered = clusters.expand(&numbers)?;
-
-        let mut model = None;
-        if let Some(features) = &features
-            && let Some(transform) = transform
-        {
-            model = Some(super::model::fit(transform, features, &numbered, order.len())?);
-        }
-        let labels = rows.iter().map(|row| row.map(|row| numbered[row])).collect();
-        let sizes = order.iter().map(|&cluster| sizes[cluster]).collect();
-        Ok(Self { labels, sizes, features, groups, count, similarity, model, notices })
-    }
-
     /// Each sample's cluster, numbered from 0 by falling size. An empty sample or a far outlier
     /// has none.
     pub fn labels(&self) -> &[Option<usize>] {
-        &self.labels
+        self.levels.usual.labels()
     }
 
     /// The number of clusters.
     pub fn cluster_count(&self) -> usize {
-        self.sizes.len()
+        self.levels.usual.cluster_count()
     }
 
     /// Each cluster's number of samples.
     pub fn cluster_sizes(&self) -> &[usize] {
-        &self.sizes
+        self.levels.usual.cluster_sizes()
     }
 
-    /// The score of each count that was tried, or nothing if the count was given. Merges and splits
-    /// can lead away from the best of them.
+    /// Fewer clusters, each made of whole ones of [`labels`](Self::labels).
+    pub fn coarse(&self) -> &Level {
+        &self.levels.coarse
+    }
+
+    /// More clusters, each within one of [`labels`](Self::labels). They need not be distinct, and
+    /// may be stretches of a continuum.
+    pub fn fine(&self) -> &Level {
+        &self.levels.fine
+    }
+
+    /// The clusters' stability, if it was [asked for](super::Mpssc::stability).
+    pub fn stability(&self) -> Option<&Stability> {
+        self.stability.as_ref()
+    }
+
+    /// The score of each count that was tried, or nothing if the count was given. The search for distinct
+    /// populations starts from the best of them.
     pub fn count_scores(&self) -> &[CountScore] {
         self.count.scores()
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Assigner, BestModularity, CountRule, DensityValleys, DiscriminantPolish, Eigengap,
-    FeatureKMeans, ModularityCount, PenaltyRule, PublishedPenalties, Revision, ScaledPenalties,
+    Assigner, BestModularity, CountRule, DiscriminantPolish, Eigengap, FeatureKMeans,
+    ModularityCount, PenaltyRule, PublishedPenalties, Revision, ScaledPenalties,
 };
 use crate::context::{Context, Observer};
 use crate::fusion_admm::{FusionSolver, ReweightedAdmm};
@@ -13,7 +13,7 @@ use crate::hull_admm::{ConvexHullAdmm, HullSolver};
 use crate::kernel::{GaussianKernels, KernelBuilder, NeighborKernels};
 use crate::kernel_fusion::{EntropyWeights, EqualWeights, Rounds, Weighting};
 use crate::kmeans::KMeans;
-use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, Scaling};
+use crate::preprocess::{FeatureStage, MutualNeighbors, Preparation, PrincipalComponents, Scaling};
 
 /// The steps of a clustering, and its settings. See [the module's page](super).
 #[derive(Clone, Debug)]
@@ -28,14 +28,25 @@ pub struct Mpssc {
     pub(super) grouping: Arc<dyn Grouping>,
     pub(super) count: Arc<dyn CountRule>,
     /// Whether the count rule is the caller's choice, and not the method's.
-    chose_count: bool,
+    pub(super) chose_count: bool,
     pub(super) penalties: Arc<dyn PenaltyRule>,
     pub(super) weighting: Arc<dyn Weighting>,
     pub(super) similarity: Option<Arc<dyn HullSolver>>,
     pub(super) refiner: Option<Arc<dyn FusionSolver>>,
     pub(super) assigner: Arc<dyn Assigner>,
+    /// Whether the assigner is the caller's choice, which then alone answers a given count.
+    pub(super) chose_assigner: bool,
     pub(super) polish: Option<Arc<dyn Revision>>,
-    pub(super) merge: Option<Arc<dyn Revision>>,
+    pub(super) merge: Merge,
+    pub(super) stability: bool,
+}
+
+/// What follows the first cut.
+#[derive(Clone, Debug)]
+pub(super) enum Merge {
+    Populations,
+    Own(Arc<dyn Revision>),
+    None,
 }
 
 /// From raw counts to cell types, with nothing to choose, for up to millions of samples.
@@ -57,8 +68,10 @@ impl Default for Mpssc {
             similarity: Some(Arc::new(ConvexHullAdmm::default().tolerance(1e-3))),
             refiner: Some(Arc::new(ReweightedAdmm::default().tolerance(1e-2))),
             assigner: Arc::new(BestModularity),
+            chose_assigner: false,
             polish: Some(Arc::new(DiscriminantPolish)),
-            merge: Some(Arc::new(DensityValleys)),
+            merge: Merge::Populations,
+            stability: false,
         }
     }
 }
@@ -99,9 +112,22 @@ impl Mpssc {
         Self::sparse_spectral().without_similarity()
     }
 
-    /// k-means on the log-scale data. The kernel only chooses the count, if none is given.
+    /// k-means on the log-scale data, in the 120 leading principal components, which hold nearly
+    /// all that tells means apart. Sparse kernels choose the count, if none is given.
     pub fn kmeans() -> Self {
-        Self::spectral().assigner(FeatureKMeans::default())
+        Self::spectral()
+            .preprocess(PrincipalComponents::of_all_genes())
+            .kernels(NeighborKernels::default())
+            .grouping(KMeansGroups::default())
+            .assigner(FeatureKMeans::default())
+            .polish(FeatureKMeans::default())
+    }
+
+    /// Sets how the data reach log scale, and which samples are left out. What the scaling leaves
+    /// open stays as the method has it.
+    pub fn scaling(mut self, scaling: Scaling) -> Self {
+        self.preparation.scaling = scaling.or(self.preparation.scaling);
+        self
     }
 
     /// Asks for exactly this many clusters.
@@ -117,6 +143,13 @@ impl Mpssc {
         if !self.chose_count {
             self.count = Arc::new(ModularityCount);
         }
+        self
+    }
+
+    /// Asks for the clusters' [`Stability`](super::Stability), which takes eight more fits of three
+    /// quarters of the samples. [`fit_kernels`](Self::fit_kernels) gives none.
+    pub fn stability(mut self, wanted: bool) -> Self {
+        self.stability = wanted;
         self
     }
 
@@ -140,7 +173,7 @@ impl Mpssc {
     }
 
     /// Replaces the way from a matrix to features: a [`Preparation`], or the
-    /// [`PrincipalComponents`](crate::preprocess::PrincipalComponents) or [`Scaling`] to make one of.
+    /// [`PrincipalComponents`] or [`Scaling`] to make one of.
     /// Stages that were added and a correction that was set already stay.
     pub fn preprocess(mut self, preparation: impl Into<Preparation>) -> Self {
         let earlier = std::mem::replace(&mut self.preparation, preparation.into());
@@ -219,7 +252,7 @@ impl Mpssc {
 
     /// Replaces the step from the embedding to labels.
     pub fn assigner(mut self, step: impl Assigner + 'static) -> Self {
-        self.assigner = Arc::new(step);
+        (self.assigner, self.chose_assigner) = (Arc::new(step), true);
         self
     }
 
@@ -235,15 +268,16 @@ impl Mpssc {
         self
     }
 
-    /// Replaces the merging and splitting of clusters, which runs only when no count was given.
+    /// Replaces the search for distinct populations by a step that runs only when no count was
+    /// given. The three levels are then the same.
     pub fn merge(mut self, step: impl Revision + 'static) -> Self {
-        self.merge = Some(Arc::new(step));
+        self.merge = Merge::Own(Arc::new(step));
         self
     }
 
-    /// Neither merges nor splits clusters.
+    /// Keeps the first cut, at all three levels.
     pub fn without_merge(mut self) -> Self {
-        self.merge = None;
+        self.merge = Merge::None;
         self
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Labels here give each group a cluster, and use every number below their largest.
 
+use std::ops::Range;
+
 use faer::Mat;
 
 use crate::linalg::arg_max;
@@ -16,7 +18,7 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub(super) fn new(weights: Mat<f64>) -> Self {
+    pub(crate) fn new(weights: Mat<f64>) -> Self {
         let degrees: Vec<f64> =
             (0..weights.ncols()).map(|a| sum(weights.col_as_slice(a))).collect();
         Self { total: sum(&degrees).max(f64::MIN_POSITIVE), weights, degrees }
@@ -31,10 +33,25 @@ impl Links {
         self.weight(a, b) / self.degrees[a].min(self.degrees[b]).max(f64::MIN_POSITIVE)
     }
 
-    /// The link between two groups over what chance would give. Joining them raises the
-    /// modularity at any resolution below this.
-    pub(crate) fn enrichment(&self, a: usize, b: usize) -> f64 {
-        self.weight(a, b) * self.total / (self.degrees[a] * self.degrees[b])
+    /// The links among some consecutive groups alone.
+    pub(crate) fn among(&self, groups: Range<usize>) -> Self {
+        Self::new(self.weights.get(groups.clone(), groups).to_owned())
+    }
+
+    /// Gives `first` the links of `second`, which is left with none.
+    pub(crate) fn absorb(&mut self, first: usize, second: usize) {
+        let moved = self.weights.col(second).to_owned();
+        self.weights
+            .col_mut(first)
+            .iter_mut()
+            .zip(moved.iter())
+            .for_each(|(sum, link)| *sum += link);
+        self.weights[(first, first)] += moved[first] + moved[second];
+        let links = self.weights.col(first).to_owned();
+        self.weights.row_mut(first).copy_from(links.transpose());
+        self.weights.col_mut(second).fill(0.0);
+        self.weights.row_mut(second).fill(0.0);
+        self.degrees[first] += std::mem::take(&mut self.degrees[second]);
     }
 
     /// Σ over clusters of (weight within)/total − γ(degree/total)².
@@ -118,7 +135,7 @@ impl Links {
     }
 
     /// The labels of `count` clusters once `second`, the later one, has joined `first`.
-    pub(crate) fn joining(count: usize, first: usize, second: usize) -> Vec<usize> {
+    fn joining(count: usize, first: usize, second: usize) -> Vec<usize> {
         (0..count).map(|c| if c == second { first } else { c - usize::from(c > second) }).collect()
     }
 

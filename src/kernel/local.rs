@@ -46,10 +46,12 @@ impl NeighborKernels {
         self.neighbors = Some(neighbors);
         self
     }
-}
 
-impl KernelBuilder for NeighborKernels {
-    fn build(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>> {
+    pub(crate) fn usual_neighbors(samples: usize) -> usize {
+        ((0.7 * (samples as f64).sqrt()) as usize).clamp(5, 15)
+    }
+
+    pub(crate) fn sparse(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<SparseKernels> {
         let (n, width) = features.shape();
         let mut views = Vec::new();
         for view in self.views.iter().filter(|view| view.is_informative(width)) {
@@ -57,12 +59,18 @@ impl KernelBuilder for NeighborKernels {
                 views.push(view.within(width));
             }
         }
-        let k = self.neighbors.unwrap_or(((0.7 * (n as f64).sqrt()) as usize).clamp(5, 15));
+        let k = self.neighbors.unwrap_or(Self::usual_neighbors(n));
         let Toured { tour, neighbors } =
             NeighborSearch::new(k).search_along_tour(features, &views, cx)?;
         cx.begin(Stage::Kernels)?;
         let kernels = neighbors.into_par_iter().map(|view| gaussian(view, cx)).collect();
-        Ok(Box::new(SparseKernels::new(kernels, tour)))
+        Ok(SparseKernels::new(kernels, tour))
+    }
+}
+
+impl KernelBuilder for NeighborKernels {
+    fn build(&self, features: MatRef<'_, f64>, cx: &Context) -> Result<Box<dyn KernelSet>> {
+        Ok(Box::new(self.sparse(features, cx)?))
     }
 }
 

@@ -47,6 +47,16 @@ impl SparseKernels {
         Ok(Self::new(kernels, (0..affinities[0].nrows()).collect()))
     }
 
+    /// The sample at each place, and the edges of all kernels between places, listed at one end.
+    /// Near samples have near places, in an order that does not depend on theirs.
+    pub(crate) fn edges(&self) -> (&[usize], impl Iterator<Item = (u32, u32, f32)> + Clone) {
+        let of_place = move |place: usize| {
+            let edges = self.kernels.iter().flat_map(move |kernel| kernel.row(place));
+            edges.map(move |edge| (place as u32, edge.target, edge.weight))
+        };
+        (&self.tour, (0..self.size()).flat_map(of_place))
+    }
+
     fn check_dense(&self, matrices: usize, size: usize) -> Result<()> {
         let numbers = matrices as f64 * (size as f64).powi(2);
         check_memory("the kernels as dense matrices", numbers, "pool the samples in fewer groups")

@@ -44,10 +44,17 @@ impl<I: Iterator<Item = (usize, f32)>, const N: usize> WithSimd for Gather<'_, I
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Lanes<N> {
-        let mut sum = self.sum;
-        for (index, factor) in self.entries {
-            sum.add_scaled(simd, factor, &self.rows[index]);
+        // A single register's sum would wait for itself at each entry, so several take turns.
+        let (mut sums, turns) = ([self.sum, Lanes::ZERO, Lanes::ZERO], if N == 16 { 3 } else { 1 });
+        let mut entries = self.entries;
+        'entries: loop {
+            for sum in &mut sums[..turns] {
+                let Some((index, factor)) = entries.next() else { break 'entries };
+                sum.add_scaled(simd, factor, &self.rows[index]);
+            }
         }
+        let [mut sum, others @ ..] = sums;
+        others[..turns - 1].iter().for_each(|other| sum.add_scaled(simd, 1.0, other));
         sum
     }
 }

@@ -23,7 +23,7 @@ impl Groups {
     }
 
     /// From group numbers below `count`.
-    fn closed_up(mut membership: Vec<usize>, count: usize) -> Self {
+    pub(crate) fn closed_up(mut membership: Vec<usize>, count: usize) -> Self {
         let mut sizes = vec![0; count];
         membership.iter().for_each(|&group| sizes[group] += 1);
         let mut numbers = Vec::with_capacity(count);
@@ -65,6 +65,30 @@ impl Groups {
     pub fn expand<T: Copy>(&self, values: &[T]) -> Result<Vec<T>> {
         check_shape("values, one for each group", self.count(), values.len())?;
         Ok(self.membership.iter().map(|&group| values[group]).collect())
+    }
+
+    /// From each group's samples, which together are all numbers below some n, once each.
+    pub(crate) fn of_members(members: &[Vec<usize>]) -> Self {
+        let mut membership = vec![0; members.iter().map(Vec::len).sum()];
+        for (group, samples) in members.iter().enumerate() {
+            samples.iter().for_each(|&sample| membership[sample] = group);
+        }
+        Self::closed_up(membership, members.len())
+    }
+
+    /// Each group's samples, in order.
+    pub(crate) fn members(&self) -> Vec<Vec<usize>> {
+        let mut members: Vec<_> = self.sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
+        self.membership.iter().enumerate().for_each(|(sample, &group)| members[group].push(sample));
+        members
+    }
+
+    /// The groups that these make when they are grouped in turn.
+    pub(crate) fn pooled(&self, groups: &Self) -> Self {
+        Self::closed_up(
+            self.membership.iter().map(|&own| groups.membership[own]).collect(),
+            groups.count(),
+        )
     }
 
     /// The groups of these samples alone.

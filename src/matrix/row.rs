@@ -14,7 +14,7 @@ pub struct Row {
 
 impl Row {
     /// Each entry's column and value.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f64)> + '_ {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f64)> + Clone + '_ {
         self.columns.iter().zip(&self.values).map(|(&column, &value)| (column as usize, value))
     }
 

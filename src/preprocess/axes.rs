@@ -9,19 +9,32 @@ use rayon::prelude::*;
 
 use super::batches::{Batches, DISCOUNT};
 use crate::Result;
+use crate::linalg::lanes::Lanes;
 use crate::linalg::simd::add_scaled;
 use crate::linalg::{Eigen, columns_mut, eigen, gram, product};
 
 /// The axes that are iterated together: four vector registers' worth.
 const LANES: usize = 64;
+/// One register's worth, for few axes.
+const FEW_LANES: usize = 16;
 /// The axes that are iterated beyond those wanted, since the last ones converge slowly.
-const SPARE: usize = 8;
+const SPARE: usize = 6;
 const ROUNDS: usize = 4;
 /// Directions whose variance is below this share of the largest are rounding error.
 const NEGLIGIBLE: f64 = 1e-6;
 
-/// One number for each axis.
-type Lanes = crate::linalg::lanes::Lanes<LANES>;
+/// One row of the matrix.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entries<'a> {
+    columns: &'a [u32],
+    values: &'a [f32],
+}
+
+impl Entries<'_> {
+    pub(super) fn iter(self) -> impl Iterator<Item = (usize, f32)> + Clone {
+        self.columns.iter().zip(self.values).map(|(&column, &value)| (column as usize, value))
+    }
+}
 
 /// Some rows of the matrix: one task's share.
 #[derive(Debug)]
@@ -43,19 +56,19 @@ impl RowBlock {
         self.ends.push(self.values.len());
     }
 
-    fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f32)>> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = Entries<'_>> {
         let starts = std::iter::once(0).chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| {
-            let entries = self.columns[start..end].iter().zip(&self.values[start..end]);
-            entries.map(|(&column, &value)| (column as usize, value))
+        starts.zip(&self.ends).map(|(start, &end)| Entries {
+            columns: &self.columns[start..end],
+            values: &self.values[start..end],
         })
     }
 
     /// This block's share of AᵀT, where `scores` are its rows of T.
-    fn spread(&self, scores: &[Lanes], width: usize) -> Vec<Lanes> {
+    fn spread<const N: usize>(&self, scores: &[Lanes<N>], width: usize) -> Vec<Lanes<N>> {
         let mut sums = vec![Lanes::ZERO; width];
         for (row, scores) in self.rows().zip(scores) {
-            scores.scatter(row, &mut sums);
+            scores.scatter(row.iter(), &mut sums);
         }
         sums
     }
@@ -82,6 +95,22 @@ impl Axes {
         batches: Option<&Batches>,
         progress: impl Fn(usize, usize) -> Result<()>,
     ) -> Result<Self> {
+        let fit = if count + SPARE <= FEW_LANES {
+            Self::fit_in::<FEW_LANES>
+        } else {
+            Self::fit_in::<LANES>
+        };
+        fit(blocks, width, count, zero_sum, batches, &progress)
+    }
+
+    fn fit_in<const N: usize>(
+        blocks: &[RowBlock],
+        width: usize,
+        count: usize,
+        zero_sum: bool,
+        batches: Option<&Batches>,
+        progress: &dyn Fn(usize, usize) -> Result<()>,
+    ) -> Result<Self> {
         let mean = mean_row(blocks, width);
         let constrain = |mut directions: Mat<f64>| {
             for mut column in directions.col_iter_mut().filter(|_| zero_sum) {
@@ -90,12 +119,13 @@ impl Axes {
             }
             directions
         };
-        let iterated = (count + SPARE).next_multiple_of(LANES);
+        let iterated = (count + SPARE).next_multiple_of(N);
         let mut basis = Singular::of(constrain(start(blocks, &mean, iterated)))?.vectors;
         let mut shift = 0.0;
         for round in 1..=ROUNDS {
-            let image =
-                constrain(Self::new(basis.as_ref(), &mean).scorer().scatter_times(blocks, batches));
+            let image = constrain(
+                Self::new(basis.as_ref(), &mean).banks::<N>().scatter_times(blocks, batches),
+            );
             let Singular { vectors, smallest } = Singular::of(image - shift * basis)?;
             (basis, shift) = (vectors, 0.5 * (smallest + shift));
             progress(round, ROUNDS)?;
@@ -120,52 +150,73 @@ impl Axes {
     }
 
     pub(super) fn scorer(&self) -> Scorer {
+        if self.count() <= FEW_LANES {
+            Scorer::Few(self.banks())
+        } else {
+            Scorer::Many(self.banks())
+        }
+    }
+
+    fn banks<const N: usize>(&self) -> Banks<N> {
         let mut banks = Vec::new();
         for (axis, (column, mean)) in self.loadings.col_iter().zip(&self.mean_scores).enumerate() {
-            if axis % LANES == 0 {
+            if axis % N == 0 {
                 banks.push(Bank {
                     loadings: vec![Lanes::ZERO; column.nrows()],
                     minus_mean: Lanes::ZERO,
                 });
             }
-            let bank = &mut banks[axis / LANES];
+            let bank = &mut banks[axis / N];
             bank.loadings
                 .iter_mut()
                 .zip(column.iter())
-                .for_each(|(lanes, &x)| lanes.0[axis % LANES] = x);
-            bank.minus_mean.0[axis % LANES] = -mean;
+                .for_each(|(lanes, &x)| lanes.0[axis % N] = x);
+            bank.minus_mean.0[axis % N] = -mean;
         }
-        Scorer { banks, width: self.loadings.nrows(), count: self.count() }
+        Banks { banks, width: self.loadings.nrows(), count: self.count() }
     }
 }
 
 /// Axes laid out for products with sparse rows.
-pub(super) struct Scorer {
-    banks: Vec<Bank>,
+pub(super) enum Scorer {
+    Few(Banks<FEW_LANES>),
+    Many(Banks<LANES>),
+}
+
+impl Scorer {
+    /// Writes a row's scores on the first `out.len()` axes.
+    pub(super) fn score(&self, row: impl Iterator<Item = (usize, f32)> + Clone, out: &mut [f64]) {
+        match self {
+            Self::Few(banks) => banks.score(row, out),
+            Self::Many(banks) => banks.score(row, out),
+        }
+    }
+}
+
+pub(super) struct Banks<const N: usize> {
+    banks: Vec<Bank<N>>,
     width: usize,
     count: usize,
 }
 
 /// As many axes as there are lanes.
-struct Bank {
-    loadings: Vec<Lanes>,
-    minus_mean: Lanes,
+struct Bank<const N: usize> {
+    loadings: Vec<Lanes<N>>,
+    minus_mean: Lanes<N>,
 }
 
-impl Bank {
-    fn scores(&self, entries: impl Iterator<Item = (usize, f32)>) -> Lanes {
+impl<const N: usize> Bank<N> {
+    fn scores(&self, entries: impl Iterator<Item = (usize, f32)>) -> Lanes<N> {
         self.minus_mean.plus_gathered(entries, &self.loadings)
     }
 }
 
-impl Scorer {
-    /// Writes a row's scores on the first `out.len()` axes.
-    pub(super) fn score(&self, columns: &[u32], values: &[f64], out: &mut [f64]) {
-        for (bank, out) in self.banks.iter().zip(out.chunks_mut(LANES)) {
-            let entries = columns.iter().zip(values);
-            let scores =
-                bank.scores(entries.map(|(&column, &value)| (column as usize, value as f32)));
-            out.iter_mut().zip(scores.0).for_each(|(out, score)| *out = score.into());
+impl<const N: usize> Banks<N> {
+    fn score(&self, row: impl Iterator<Item = (usize, f32)> + Clone, out: &mut [f64]) {
+        for (bank, out) in self.banks.iter().zip(out.chunks_mut(N)) {
+            out.iter_mut()
+                .zip(bank.scores(row.clone()).0)
+                .for_each(|(out, score)| *out = score.into());
         }
     }
 
@@ -173,12 +224,13 @@ impl Scorer {
     /// second product needs no centring.
     fn scatter_times(&self, blocks: &[RowBlock], batches: Option<&Batches>) -> Mat<f64> {
         let mut sums = Mat::zeros(self.count, self.width);
-        for (bank, first) in self.banks.iter().zip((0..).step_by(LANES)) {
-            let score = |block: &RowBlock| block.rows().map(|row| bank.scores(row)).collect();
-            let mut scores: Vec<Vec<Lanes>> = blocks.par_iter().map(score).collect();
+        for (bank, first) in self.banks.iter().zip((0..).step_by(N)) {
+            let score =
+                |block: &RowBlock| block.rows().map(|row| bank.scores(row.iter())).collect();
+            let mut scores: Vec<Vec<Lanes<N>>> = blocks.par_iter().map(score).collect();
             batches.iter().for_each(|batches| center_batches(&mut scores, batches));
             let share = |(block, scores): (&RowBlock, Vec<_>)| block.spread(&scores, self.width);
-            let shares: Vec<Vec<Lanes>> = blocks.par_iter().zip(scores).map(share).collect();
+            let shares: Vec<Vec<Lanes<N>>> = blocks.par_iter().zip(scores).map(share).collect();
             columns_mut(&mut sums).enumerate().for_each(|(column, sum)| {
                 for share in &shares {
                     let parts = sum[first..].iter_mut().zip(&share[column].0);
@@ -190,10 +242,10 @@ impl Scorer {
     }
 }
 
-fn center_batches(blocks: &mut [Vec<Lanes>], Batches(batches): &Batches) {
-    let mut scores: Vec<&mut Lanes> = blocks.iter_mut().flatten().collect();
+fn center_batches<const N: usize>(blocks: &mut [Vec<Lanes<N>>], Batches(batches): &Batches) {
+    let mut scores: Vec<&mut Lanes<N>> = blocks.iter_mut().flatten().collect();
     for rows in batches {
-        let (mut sums, share) = (Lanes::ZERO, (DISCOUNT / rows.len() as f64) as f32);
+        let (mut sums, share) = (Lanes::<N>::ZERO, (DISCOUNT / rows.len() as f64) as f32);
         for &row in rows {
             sums.0.iter_mut().zip(scores[row].0).for_each(|(sum, score)| *sum += score);
         }
@@ -206,7 +258,10 @@ fn center_batches(blocks: &mut [Vec<Lanes>], Batches(batches): &Batches) {
 fn mean_row(blocks: &[RowBlock], width: usize) -> Vec<f64> {
     let sum = |block: &RowBlock| {
         let mut sums = vec![0.0; width];
-        block.rows().flatten().for_each(|(column, value)| sums[column] += f64::from(value));
+        block
+            .rows()
+            .flat_map(Entries::iter)
+            .for_each(|(column, value)| sums[column] += f64::from(value));
         sums
     };
     let sums: Vec<Vec<f64>> = blocks.par_iter().map(sum).collect();
@@ -227,7 +282,7 @@ fn start(blocks: &[RowBlock], mean: &[f64], count: usize) -> Mat<f64> {
         let mut total = 0.0;
         for (i, row) in rows.skip(axis).step_by(count) {
             let factor = ((i * i + 1) as f64).sin();
-            row.for_each(|(column, value)| sum[column] += factor * f64::from(value));
+            row.iter().for_each(|(column, value)| sum[column] += factor * f64::from(value));
             total += factor;
         }
         add_scaled(sum, -total, mean);

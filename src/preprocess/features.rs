@@ -15,6 +15,8 @@ use crate::matrix::Groups;
 /// In fewer dimensions than this, a sample's distance from the centre tells its type. In more, that
 /// mostly tells its depth, and its direction tells its type.
 pub(crate) const FEWEST_FOR_DIRECTIONS: usize = 30;
+/// A covariance needs about this many samples for each dimension.
+pub(super) const SAMPLES_PER_COMPONENT: usize = 8;
 
 /// A row of numbers for each sample, in input order. Clones share them.
 ///

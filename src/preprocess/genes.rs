@@ -45,22 +45,23 @@ pub(super) fn gene_moments(logged: &Logged<'_>, samples: &[usize]) -> Vec<Moment
     let (mut start, mut row) = (vec![Sums::default(); data.ncols()], Row::default());
     logged.read_row(samples[0], &mut row);
     row.iter().for_each(|(gene, value)| start[gene].origin = value);
-    let parts: Vec<Vec<Sums>> = pieces(samples.len(), samples.len().div_ceil(8).max(32))
-        .map(|part| {
-            let (mut genes, mut row) = (start.clone(), Row::default());
-            for &sample in &samples[part] {
-                logged.read_row(sample, &mut row);
-                for (gene, value) in row.iter() {
-                    let sums = &mut genes[gene];
-                    let shifted = value - sums.origin;
-                    sums.count += 1.0;
-                    sums.first += shifted;
-                    sums.second += shifted * shifted;
+    let parts: Vec<Vec<Sums>> =
+        pieces(samples.len(), samples.len().div_ceil(8).max(256.min(samples.len().div_ceil(2))))
+            .map(|part| {
+                let (mut genes, mut row) = (start.clone(), Row::default());
+                for &sample in &samples[part] {
+                    logged.read_row(sample, &mut row);
+                    for (gene, value) in row.iter() {
+                        let sums = &mut genes[gene];
+                        let shifted = value - sums.origin;
+                        sums.count += 1.0;
+                        sums.first += shifted;
+                        sums.second += shifted * shifted;
+                    }
                 }
-            }
-            genes
-        })
-        .collect();
+                genes
+            })
+            .collect();
     let n = samples.len() as f64;
     let moments = |gene: usize| {
         let total = |of: fn(&Sums) -> f64| parts.iter().map(|part| of(&part[gene])).sum::<f64>();

@@ -14,7 +14,7 @@ use crate::matrix::Row;
 use crate::{Context, Notice, Result};
 
 /// A view of data on log scale, a row at a time.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Logged<'a> {
     pub(crate) data: Data<'a>,
     /// The samples that were kept, in input order.

@@ -4,22 +4,25 @@ use std::sync::Arc;
 
 use super::correct::MutualNeighbors;
 use super::distinct::Distinct;
-use super::features::{Features, Places};
+use super::features::{Features, Places, SAMPLES_PER_COMPONENT};
+use super::genes::PANEL_GENES;
 use super::logged::Logged;
 use super::outliers::outliers;
-use super::reduction::Reduction;
+use super::own::OwnComponents;
+use super::reduction::{Reduction, Samples};
 use super::settings::{PrincipalComponents, Scaling};
 use super::stage::FeatureStage;
 use super::transform::Transform;
+use super::unusual::fitted_samples;
 use crate::context::Stage;
 use crate::data::Data;
 use crate::error::check_enough;
 use crate::{Context, Notice, Result};
 
+/// Genes and axes are fitted on about this many samples at most. More hardly move them.
+const FIT_SAMPLES: usize = 12_000;
 /// The most components in the profiles.
 const PROFILE_COMPONENTS: usize = 30;
-/// A covariance needs about this many samples for each dimension.
-const SAMPLES_PER_COMPONENT: usize = 8;
 
 /// How data become features. The default gives [`PrincipalComponents`].
 ///
@@ -150,6 +153,21 @@ impl Preparation {
         Ok(Prepared { features, transform })
     }
 
+    /// A way back to the genes of some samples, unless the columns are few or are no genes, or a
+    /// caller's stage would be undone by it.
+    pub(crate) fn own_components<'a>(
+        &self,
+        logged: &'a Logged<'a>,
+        features: &'a Features,
+    ) -> Option<OwnComponents<'a>> {
+        let has_genes = self.components?.genes.is_some() && logged.data.ncols() > PANEL_GENES;
+        (has_genes && self.stages.is_empty()).then_some(OwnComponents {
+            logged,
+            features,
+            corrected: self.correction.is_some(),
+        })
+    }
+
     fn attempt(
         &self,
         logged: &Logged<'_>,
@@ -157,13 +175,13 @@ impl Preparation {
         cx: &Context,
     ) -> Result<(Features, Reduction)> {
         let batches = self.correction.and(logged.data.batches()).filter(|all| all.count() > 1);
-        let mut reduction =
-            Reduction::fit(logged, &distinct.shuffled, self.components, batches, cx)?;
-        if self.normalizes_genes && self.components.is_none() {
-            reduction.selection.normalize(logged, &distinct.shuffled);
-        }
         let places = Places::new(&distinct.originals, Some(&logged.data));
-        let columns = reduction.map(logged, &places.samples, cx)?;
+        let fitted = fitted_samples(logged, &distinct.shuffled, FIT_SAMPLES);
+        let samples = Samples { fitted: &fitted, mapped: &places.samples, batches };
+        let (reduction, columns) = match self.components {
+            Some(settings) => Reduction::to_components(logged, samples, settings, cx)?,
+            None => Reduction::to_genes(logged, samples, self.normalizes_genes, cx)?,
+        };
         let supported = (columns.ncols() / SAMPLES_PER_COMPONENT).clamp(2, PROFILE_COMPONENTS);
         Ok((Features::of(columns, places, self.components.map(|_| supported)), reduction))
     }

@@ -1,9 +1,11 @@
 //! From rows on log scale to dense features: the chosen genes, or their principal components.
 
+use std::collections::HashMap;
+
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::axes::{Axes, RowBlock};
+use super::axes::{Axes, Entries, RowBlock};
 use super::batches::Batches;
 use super::genes::{Selection, discount_batches, gene_moments};
 use super::logged::Logged;
@@ -14,8 +16,6 @@ use crate::linalg::{columns_mut, pieces};
 use crate::matrix::{Groups, Row};
 use crate::{Context, Result};
 
-/// Genes and axes are fitted on this many samples at most. More hardly move them.
-const FIT_SAMPLES: usize = 20_000;
 /// The tasks among which the fitted samples are shared.
 const BLOCKS: usize = 8;
 /// The samples that are mapped between two reports of progress.
@@ -31,22 +31,41 @@ pub(super) struct Reduction {
     pub(super) axes: Option<Axes>,
 }
 
+/// The samples of a fit.
+#[derive(Clone, Copy)]
+pub(super) struct Samples<'a> {
+    /// Those that choose the genes and the axes, by their variance within `batches`.
+    pub(super) fitted: &'a [usize],
+    /// Those whose features are wanted.
+    pub(super) mapped: &'a [usize],
+    pub(super) batches: Option<&'a Groups>,
+}
+
 impl Reduction {
-    /// Fits to `samples`, of which any leading part must be a random sample. Genes and axes are
-    /// chosen by the variance within `batches`.
-    pub(super) fn fit(
+    /// Keeps every gene. Also gives the features of the mapped samples, as columns.
+    pub(super) fn to_genes(
         logged: &Logged<'_>,
-        samples: &[usize],
-        components: Option<PrincipalComponents>,
-        batches: Option<&Groups>,
+        samples: Samples<'_>,
+        normalizes: bool,
         cx: &Context,
-    ) -> Result<Self> {
-        let samples = &samples[..samples.len().min(FIT_SAMPLES)];
+    ) -> Result<(Self, Mat<f64>)> {
+        let means = gene_moments(logged, samples.fitted).iter().map(|gene| gene.mean).collect();
+        let mut reduction = Self { means, selection: Selection::all(&logged.used), axes: None };
+        if normalizes {
+            reduction.selection.normalize(logged, samples.fitted);
+        }
+        reduction.map(logged, samples.mapped, cx).map(|columns| (reduction, columns))
+    }
+
+    /// Chooses genes and fits axes. Also gives the features of the mapped samples, as columns.
+    pub(super) fn to_components(
+        logged: &Logged<'_>,
+        Samples { fitted: samples, mapped, batches }: Samples<'_>,
+        PrincipalComponents { genes, components, .. }: PrincipalComponents,
+        cx: &Context,
+    ) -> Result<(Self, Mat<f64>)> {
         let mut moments = gene_moments(logged, samples);
         let means = moments.iter().map(|gene| gene.mean).collect();
-        let Some(PrincipalComponents { genes, components, .. }) = components else {
-            return Ok(Self { means, selection: Selection::all(&logged.used), axes: None });
-        };
         let batches = batches.map(|batches| Batches::of(batches, samples));
         let batches = batches.filter(|all| discount_batches(&mut moments, logged, samples, all));
         let selection = Selection::fit(logged, &moments, samples[0], genes);
@@ -65,7 +84,9 @@ impl Reduction {
         let progress = |done, total| cx.progress(Stage::Preprocess, done, total);
         let (genes, zero_sum) = (selection.genes.len(), selection.normalizes);
         let axes = Axes::fit(&blocks, genes, components, zero_sum, batches.as_ref(), progress)?;
-        Ok(Self { means, selection, axes: Some(axes) })
+        let reduction = Self { means, selection, axes: Some(axes) };
+        let encoded = samples.iter().copied().zip(blocks.iter().flat_map(RowBlock::rows)).collect();
+        reduction.map_encoded(logged, mapped, &encoded, cx).map(|columns| (reduction, columns))
     }
 
     /// The features of `samples`, as columns.
@@ -73,6 +94,17 @@ impl Reduction {
         &self,
         logged: &Logged<'_>,
         samples: &[usize],
+        cx: &Context,
+    ) -> Result<Mat<f64>> {
+        self.map_encoded(logged, samples, &HashMap::new(), cx)
+    }
+
+    /// The same, where some samples need not be read again.
+    fn map_encoded(
+        &self,
+        logged: &Logged<'_>,
+        samples: &[usize],
+        encoded: &HashMap<usize, Entries<'_>>,
         cx: &Context,
     ) -> Result<Mat<f64>> {
         let width = self.axes.as_ref().map_or(self.selection.genes.len(), Axes::count).max(1);
@@ -86,10 +118,16 @@ impl Reduction {
             Row::default,
             |row, part| {
                 for (out, &sample) in part {
+                    if let Some((scorer, entries)) = scorer.as_ref().zip(encoded.get(&sample)) {
+                        scorer.score(entries.iter(), out);
+                        continue;
+                    }
                     logged.read_row(sample, row);
                     self.selection.encode(row);
                     match &scorer {
-                        Some(scorer) => scorer.score(&row.columns, &row.values, out),
+                        Some(scorer) => {
+                            scorer.score(row.iter().map(|(place, x)| (place, x as f32)), out)
+                        }
                         None => row.iter().for_each(|(place, value)| out[place] = value),
                     }
                 }

@@ -34,6 +34,11 @@ impl Scaling {
         self
     }
 
+    /// These settings, with those of `other` where they leave a choice open.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { scale: self.scale.or(other.scale), min_genes: self.min_genes.or(other.min_genes) }
+    }
+
     /// The same, but with no sample left out that the caller did not ask to have left out.
     pub(crate) fn unscreened(self) -> Self {
         self.min_genes(self.min_genes.unwrap_or(0))
@@ -47,7 +52,7 @@ impl Scaling {
 /// correlations, and is given its scores on the first 50 principal axes. With 100 genes or fewer
 /// the data are a panel or an embedding, and only the axes are found.
 ///
-/// Genes and axes are fitted on at most 20,000 samples, and do not depend on the seed.
+/// Genes and axes are fitted on 12,000 samples and, of counts, the most unusual ones. They do not depend on the seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "pca", alias = "hvg")]
@@ -69,6 +74,11 @@ impl PrincipalComponents {
     pub fn of_embedding() -> Self {
         let scaling = Scaling::default().scale(Scale::Transformed);
         Self { scaling, genes: None, ..Self::default() }
+    }
+
+    /// For distances among all genes on log scale: they are only centred and rotated.
+    pub(crate) fn of_all_genes() -> Self {
+        Self { scaling: Scaling::default().unscreened(), genes: None, components: 120 }
     }
 
     /// Sets how the data reach log scale.

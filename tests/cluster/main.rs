@@ -3,6 +3,7 @@
 mod awkward_inputs;
 mod own_inputs;
 mod parts;
+mod populations;
 mod preprocess;
 #[cfg(feature = "io")]
 mod real_data;

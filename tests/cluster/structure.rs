@@ -77,15 +77,6 @@ fn sixty_types_are_found_without_the_count() {
 }
 
 #[test]
-fn a_higher_resolution_gives_more_clusters() {
-    let (data, _) = blobs(600, 4, 3, 8.0);
-    let count =
-        |resolution| Mpssc::default().resolution(resolution).fit(&data).unwrap().cluster_count();
-    assert_eq!(count(0.5), 3);
-    assert!(count(3.0) > 3 && count(8.0) > count(3.0));
-}
-
-#[test]
 fn more_pieces_than_clusters_keep_each_piece_whole() {
     for samples in [120, 600] {
         let (data, truth) = blobs(samples, 6, 6, 300.0);

@@ -20,6 +20,10 @@ use clap::{Args, Parser, Subcommand};
 use console::Console;
 use failure::Failure;
 
+/// The system's allocator hands large blocks back and faults them in again, which costs a tenth of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds cell types and cancer classes in gene-expression matrices.
 #[derive(Parser)]
 #[command(version, propagate_version = true, after_help = EXAMPLES)]
@@ -61,6 +65,9 @@ struct Common {
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Refuse a step that needs more memory than this [default: the machine's]
+    #[arg(long, global = true, value_name = "GIB", value_parser = clap::value_parser!(u16).range(1..))]
+    memory: Option<u16>,
     /// Show no progress and no summary
     #[arg(short, long, global = true)]
     quiet: bool,
@@ -81,6 +88,7 @@ fn main() -> ExitCode {
 }
 
 fn run(Program { command, common }: &Program, console: &Console) -> Result<(), Failure> {
+    common.memory.iter().for_each(|&gib| simlearn::memory::set_limit(u64::from(gib) << 30));
     let threads = common.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match command {
         Command::Cluster(options) => cluster::run(options, common, console),

@@ -74,19 +74,19 @@ struct Parameters {
 }
 
 impl Settings {
-    pub(super) fn steps(&self) -> Result<Mpssc, Failure> {
+    pub(super) fn steps(&self, levels: bool) -> Result<Mpssc, Failure> {
         let (given, scaling) = (&self.parameters, self.scaling.scaling());
         given.check(self.method)?;
-        let steps = match self.method {
-            Method::Default => given.default_steps(PrincipalComponents::default().scaling(scaling)),
-            Method::Published => {
-                Mpssc::published().preprocess(scaling).penalties(given.published())
-            }
-            Method::Pssc => Mpssc::pssc().preprocess(scaling).penalties(given.published()),
-            Method::SparseSpectral => Mpssc::sparse_spectral().preprocess(scaling),
-            Method::Spectral => Mpssc::spectral().preprocess(scaling),
-            Method::Kmeans => Mpssc::kmeans().preprocess(scaling),
+        only_for(&[Method::Default], self.method, "--levels", &levels.then_some(()))?;
+        let method = match self.method {
+            Method::Default => given.default_steps(),
+            Method::Published => Mpssc::published().penalties(given.published()),
+            Method::Pssc => Mpssc::pssc().penalties(given.published()),
+            Method::SparseSpectral => Mpssc::sparse_spectral(),
+            Method::Spectral => Mpssc::spectral(),
+            Method::Kmeans => Mpssc::kmeans(),
         };
+        let steps = method.scaling(scaling);
         let steps = steps.correction(self.scaling.correction());
         Ok(steps.with(self.clusters, Mpssc::clusters).with(self.resolution, Mpssc::resolution))
     }
@@ -105,8 +105,8 @@ impl Parameters {
         only_for(&learners, method, "--fusion", &self.fusion)
     }
 
-    fn default_steps(&self, features: PrincipalComponents) -> Mpssc {
-        let features = features
+    fn default_steps(&self) -> Mpssc {
+        let features = PrincipalComponents::default()
             .with(self.genes, PrincipalComponents::genes)
             .with(self.components, PrincipalComponents::components);
         let penalties = ScaledPenalties::default()

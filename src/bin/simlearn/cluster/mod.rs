@@ -34,6 +34,12 @@ pub(crate) struct Options {
     /// Score the clusters against these classes, which the method does not see
     #[arg(long, value_name = "COLUMN|FILE")]
     truth: Option<String>,
+    /// Add the columns coarse and fine: fewer and more clusters, nested with the others
+    #[arg(long)]
+    levels: bool,
+    /// Add the column stability, from eight more fits on subsamples
+    #[arg(long)]
+    stability: bool,
     #[command(flatten)]
     extras: Extras,
     #[command(flatten)]
@@ -41,7 +47,12 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
-    let steps = options.settings.steps()?.seed(common.seed).observer(console.clone());
+    let steps = options
+        .settings
+        .steps(options.levels)?
+        .stability(options.stability)
+        .seed(common.seed)
+        .observer(console.clone());
     let sinks = options.extras.sinks(common)?;
     let mut input = options.input.clone();
     let reads_only_embedding =
@@ -59,7 +70,22 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
         Some(key) => steps.fit_embedding(study.batched(&study.embedding(key)?)?)?,
     };
     announce(&found, console);
-    let table = SampleTable::new(study.samples()).clusters("cluster", found.labels());
+    let mut table = SampleTable::new(study.samples()).clusters("cluster", found.labels());
+    // AnnData has room for every level, so it always gets them.
+    if options.levels || sinks.anndata().is_some() {
+        let (coarse, fine) = (found.coarse(), found.fine());
+        console.say(
+            "levels",
+            format_args!("{} coarse, {} fine", coarse.cluster_count(), fine.cluster_count()),
+        );
+        table = table.clusters("coarse", coarse.labels()).clusters("fine", fine.labels());
+    }
+    if let Some(stability) = found.stability() {
+        let figures =
+            Vec::from_iter(stability.clusters().iter().map(|figure| format!("{figure:.2}")));
+        console.say("stability", preview(&figures, figures.len()));
+        table = table.numbers("stability", stability.samples().iter().copied());
+    }
     let basis =
         found.features().map_or(Basis::Input(options.settings.scaling.scaling()), Basis::Fit);
     result::write(table, &loaded, basis, &sinks, common, console)?;
@@ -83,7 +109,7 @@ pub(crate) fn scores(truth: &[Option<usize>], found: &[Option<usize>]) -> Result
     let text = match Agreement::of(truth, found)? {
         None => "none, since no sample has a true class".to_owned(),
         Some(scores) => format!(
-            "ARI {:.3}, NMI {:.3}, purity {:.3}",
+            "ARI {:.3}, NMI {:.3} (geometric), purity {:.3}",
             scores.adjusted_rand_index, scores.normalized_mutual_information, scores.purity
         ),
     };
