@@ -57,6 +57,7 @@ pub(crate) fn map_of(features: &Features, samples: &[usize], cx: &Context) -> Re
     let (rows, profiles) = (features.rows(), features.profiles());
     let mut placed: Vec<(usize, usize)> =
         samples.iter().filter_map(|&i| Some((i, rows[i]?))).collect();
+    placed.sort_unstable();
     placed.shuffle(&mut cx.rng(Stage::Layout, 2));
     let chosen = Mat::from_fn(placed.len(), profiles.ncols(), |i, j| profiles[(placed[i].1, j)]);
     let steps = Preparation::from(PrincipalComponents::of_embedding().components(COMPONENTS));

@@ -36,6 +36,12 @@ pub enum Notice {
     Renamed(Vec<String>),
     /// These parts of the inputs are not in the `.h5ad` output.
     NotCarried(Vec<String>),
+    /// Marker genes and depths come from this layer, which is nearer to counts than the one read.
+    CountsLayer(String),
+    /// There are no marker genes, because all samples are in one group.
+    OneGroup,
+    /// This many groups have no gene that is higher in them than in the others.
+    NoMarkers(usize),
     /// These classes differ only in letter case, spaces or underscores, and were kept apart.
     AlikeClasses(Vec<String>),
     /// The rows or columns of a matrix have no names, and were numbered.
@@ -106,13 +112,15 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// Whether a result could mislead someone who has not seen this: samples or data were left out, or a
+    /// Whether a result could mislead someone who has not seen this: samples or data were left out, a table is empty, or a
     /// matrix was left unnamed or read by custom alone. The program prints these even with `--quiet`.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,
             Self::Orientation { evidence: Evidence::Custom, .. }
                 | Self::Unnamed { .. }
+                | Self::OneGroup
+                | Self::NoMarkers(_)
                 | Self::NotCarried(_)
                 | Self::EmptySamples(_)
                 | Self::EmptyDroplets { .. }
@@ -161,6 +169,19 @@ impl fmt::Display for Notice {
             Self::NotCarried(parts) => {
                 write!(f, "not carried over from the input: {}", listed(parts))
             }
+            Self::CountsLayer(name) => {
+                write!(f, "markers and depths were taken from the layer {name:?}")
+            }
+            Self::OneGroup => f.write_str(
+                "there are no markers, because one group has nothing to be compared with; to split \
+                 it, raise the resolution or give a number of clusters",
+            ),
+            Self::NoMarkers(groups) => write!(
+                f,
+                "groups with no gene higher than in the others, and so no markers: {groups}; they \
+                 may be of low quality, or of one type with another, so check their depth or ask for \
+                 fewer clusters"
+            ),
             Self::AlikeClasses(names) => {
                 write!(f, "classes that look alike were kept apart: {}", listed(names))
             }

@@ -24,6 +24,7 @@
 //! ```
 
 mod annotations;
+mod counts;
 mod dataset;
 mod error;
 mod features;

@@ -193,6 +193,7 @@ pub fn write_markers(
         "mean",
         "share",
         "share_elsewhere",
+        "specificity",
     ];
     let number = |value: f64| Cow::from(format!("{value:.4}"));
     let rows = (0..markers.group_count()).flat_map(|group| {
@@ -207,6 +208,7 @@ pub fn write_markers(
                 number(marker.mean),
                 number(marker.share),
                 number(marker.share_elsewhere),
+                number(marker.specificity),
             ])
         })
     });

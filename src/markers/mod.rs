@@ -1,13 +1,18 @@
 //! The genes that mark each cluster or class.
 //!
 //! Each group is compared with all other labelled samples, gene by gene, on the log scale of
-//! [`Scaling`]. Genes are ranked by the area under the ROC curve,
+//! [`Scaling`]. Genes are ranked by how specific they are:
 //!
 //! ```text
+//! specificity = (2·AUC − 1) · |m − m′|/(m + m′)
 //! AUC = P(x > y) + ½P(x = y)    for x from the group and y from the others,
 //! ```
 //!
-//! which is computed exactly, from rank sums. Values that agree to 11 digits are ties. There are
+//! where m and m′ are the means of x and y above the gene's least value. The AUC says how well a
+//! gene tells the group apart. The contrast says how nearly it is off elsewhere, which demotes the
+//! genes that every cell has, such as the ribosome's.
+//!
+//! The AUC is computed exactly, from rank sums. Values that agree to 11 digits are ties. There are
 //! no p-values: clusters found in the same data would make them far too small.
 //!
 //! Sparse data stay sparse. Working memory is an eighth of the stored entries, or 256 MB if that
@@ -28,12 +33,13 @@
 mod columns;
 mod ranks;
 
+use std::cmp::Ordering;
 use std::f64::consts::LOG2_E;
 
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::context::{Context, Observer, Stage};
+use crate::context::{Context, Notice, Observer, Stage};
 use crate::data::Data;
 use crate::error::{check_enough, check_memory, check_parameter, check_shape};
 use crate::preprocess::{Logged, Scale, Scaling};
@@ -49,6 +55,8 @@ const AFFORDABLE_ENTRIES: usize = 1 << 25;
 pub struct Marker {
     /// The gene's column.
     pub gene: usize,
+    /// From −1 to 1, which is for a gene that is on throughout the group and off everywhere else.
+    pub specificity: f64,
     /// The chance that a sample of the group has more of the gene than another sample, with ties
     /// counting half.
     pub auc: f64,
@@ -185,10 +193,20 @@ impl Markers {
         self.scale
     }
 
-    /// The group's genes with an AUC above ½, by falling AUC and then effect size. There are none
-    /// for a group that holds no sample, or every sample.
+    /// The group's genes that are higher in it, by AUC and in the mean, the most specific first.
+    /// There are none for a group that holds no sample, or every sample.
     pub fn of(&self, group: usize) -> &[Marker] {
         self.top.get(group).map_or(&[], Vec::as_slice)
+    }
+
+    /// Why a group that has samples has no markers, if there is one.
+    pub fn notice(&self) -> Option<Notice> {
+        let groups = self.sizes.iter().zip(&self.top).filter(|(size, _)| **size > 0);
+        match groups.filter(|(_, top)| top.is_empty()).count() {
+            0 => None,
+            _ if self.sizes.contains(&self.samples) => Some(Notice::OneGroup),
+            groups => Some(Notice::NoMarkers(groups)),
+        }
     }
 
     /// Any gene in any group. It is `None` for a constant gene, for a group that holds no sample or
@@ -203,23 +221,28 @@ impl Markers {
         // The floor keeps d finite for a gene that is constant on both sides.
         let within = summary.squares - difference * tally.deviation;
         let variance = within.max(1e-12 * summary.squares) / (n - 2.0).max(1.0);
+        let auc = (tally.rank_sum - 0.5 * inside * (inside + 1.0)) / (inside * outside);
+        let mean = summary.mean + tally.deviation / inside;
+        let heights = 2.0 * (mean - summary.least) - difference;
+        let contrast = if heights > 0.0 { (difference.abs() / heights).min(1.0) } else { 0.0 };
         Some(Marker {
             gene,
-            auc: (tally.rank_sum - 0.5 * inside * (inside + 1.0)) / (inside * outside),
+            specificity: (2.0 * auc - 1.0) * contrast,
+            auc,
             effect_size: if variance > 0.0 { difference / variance.sqrt() } else { 0.0 },
             log_fold_change: difference * if self.scale == Scale::Counts { LOG2_E } else { 1.0 },
-            mean: summary.mean + tally.deviation / inside,
+            mean,
             share: tally.expressing as f64 / inside,
             share_elsewhere: (summary.expressing - tally.expressing) as f64 / outside,
         })
     }
 
     fn best(&self, group: usize, top: usize) -> Vec<Marker> {
-        let mut raised: Vec<Marker> = (0..self.gene_count())
-            .filter_map(|gene| self.compare(group, gene).filter(|marker| marker.auc > 0.5))
-            .collect();
-        raised
-            .sort_by(|a, b| b.auc.total_cmp(&a.auc).then(b.effect_size.total_cmp(&a.effect_size)));
+        let is_raised = |marker: &Marker| marker.auc > 0.5 && marker.log_fold_change > 0.0;
+        let genes = (0..self.gene_count()).filter_map(|gene| self.compare(group, gene));
+        let mut raised = Vec::from_iter(genes.filter(is_raised));
+        let merit = |marker: &Marker| (marker.specificity, marker.effect_size);
+        raised.sort_by(|a, b| merit(b).partial_cmp(&merit(a)).unwrap_or(Ordering::Equal));
         raised.truncate(top);
         raised.shrink_to_fit();
         raised

@@ -6,6 +6,7 @@ use super::columns::Entry;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct GeneSummary {
     pub(super) mean: f64,
+    pub(super) least: f64,
     /// Σ(x − mean)².
     pub(super) squares: f64,
     pub(super) expressing: usize,
@@ -54,6 +55,8 @@ impl GeneSummary {
             passed += tie.len();
             squares += tie.len() as f64 * (value - mean).powi(2);
         }
-        Self { mean, squares, expressing: entries.len() - negative, groups }
+        let first = entries.first().map_or(0.0, |entry| entry.value());
+        let least = if zeros > 0 { first.min(0.0) } else { first };
+        Self { mean, least, squares, expressing: entries.len() - negative, groups }
     }
 }

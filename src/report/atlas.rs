@@ -1,11 +1,12 @@
 //! Which samples a page's maps show, and where.
 
 use faer::MatRef;
-use maud::{Markup, html};
+use maud::Markup;
 use rand::seq::SliceRandom;
 
-use super::figure::Map;
+use super::figure::{Map, make_up};
 use super::legend::Legend;
+use super::page::{Span, card};
 use super::text;
 use crate::Result;
 use crate::context::{Context, Stage};
@@ -64,13 +65,25 @@ impl Atlas {
         )
     }
 
-    /// The map in a legend's colours, above their names.
-    pub(super) fn with_legend(&self, legend: &Legend, ringed: impl Fn(usize) -> bool) -> Markup {
-        html! {
-            (self.map.by_group(legend, ringed)) p.legend {
-                @for key in legend.keys() { (key.tag()) }
-            }
-        }
+    /// The cards of the map by batch and of each `group`'s make-up, if there are several batches.
+    pub(super) fn batch_cards(
+        &self,
+        groups: &Legend,
+        group: &str,
+        batches: Option<&Legend>,
+    ) -> [Markup; 2] {
+        let Some(batches) = batches.filter(|batches| batches.group_count() > 1) else {
+            return Default::default();
+        };
+        let mixing = "The same map. Batches should mix wherever they hold the same kind of sample.";
+        let shares = format!(
+            "Each batch's share of each {group}. A {group} of one batch alone is either peculiar to \
+             that batch, or a batch effect that is left."
+        );
+        [
+            card(Span::Half, "Batches", mixing, self.map.mixed(batches)),
+            card(Span::Half, "Make-up by batch", &shares, make_up(groups, batches)),
+        ]
     }
 }
 

@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
+use super::atlas::Atlas;
 use super::figure::{Axis, Chart, Grid, Heading, Map};
 use super::genes::{Genes, PER_GROUP};
 use super::legend::{Key, Legend};
-use super::page::{Fact, Page, Span, bar_cell, card, color_bar};
+use super::page::{Fact, Page, Span, bar_cell, card};
 use super::palette::{self, Ramp};
 use super::{Classes, Report, text};
 use crate::Result;
@@ -13,6 +14,7 @@ use crate::classify::Classification;
 use crate::linalg::quantile;
 use crate::metrics::ConfusionMatrix;
 use crate::model::Predictions;
+use crate::preprocess::Scaling;
 
 /// The bars of the histogram of confidences.
 const BINS: usize = 20;
@@ -20,6 +22,8 @@ const BINS: usize = 20;
 const SURE: f64 = 0.9;
 /// The most samples listed as least certain.
 const DOUBTFUL: usize = 10;
+const NO_ACCURACY: &str = "the classes were learned from other data, so the accuracy on these samples \
+                           is not known; check each class's markers";
 
 /// A classification beside the labels that it started from.
 struct Outcome<'a> {
@@ -70,18 +74,23 @@ impl Report<'_> {
         let genes = self.genes(labels, scaling)?;
         let atlas = self.atlas(None, scaling, classes)?;
 
-        let by_class = atlas.with_legend(classes, |sample| known.labels[sample].is_some());
+        let by_class = atlas.map.by_group(classes, |sample| known.labels[sample].is_some());
+        let batches = self.batch_legend();
+        let [batch_map, make_up] = atlas.batch_cards(classes, "class", batches.as_ref());
+        let novel = self.novel_groups(found, &atlas, scaling)?;
         let confusion = html! {
             @if let Some(estimate) = fit.and_then(Classification::estimate) { (confusion(estimate, classes)) }
         };
         let confidences = outcome.confidences();
         let any_predicted = !confidences.is_empty();
         let cards = html! {
-            @let caption = atlas.caption(self.data.nrows()) + " Known samples have a dark ring.";
-            (card(Span::Half, "Classes", &caption, by_class))
+            @let rings = if fit.is_some() { " Known samples have a dark ring." } else { "" };
+            @let caption = atlas.caption(self.data.nrows()) + rings;
+            (card(Span::Half, "Classes", &caption, by_class.with_keys(classes.keys())))
             @if any_predicted { (outcome.confidence_map(&atlas.map)) } @else { (confusion) }
+            (novel) (batch_map) (make_up)
             (outcome.class_table(&genes))
-            (genes.heat_map(classes, "class"))
+            (genes.dot_plot(classes, "class"))
             @if any_predicted {
                 (confusion)
                 (histogram(&confidences))
@@ -91,11 +100,52 @@ impl Report<'_> {
 
         let mut notices = self.notices.clone();
         notices.extend(found.notices().iter().map(ToString::to_string));
+        notices.extend(fit.is_none().then(|| NO_ACCURACY.to_owned()));
         notices.extend(classes.omission("classes"));
         let headlines = [self.size(), outcome.headlines()].concat();
         let settings = [self.settings.clone(), fit.map(settings).unwrap_or_default()].concat();
         Ok(Page { job: "Classification", title: &self.title, headlines, notices, cards, settings }
             .render())
+    }
+
+    /// The cards about groups of samples that seem to be of no known class, with their own markers.
+    fn novel_groups(&self, found: &Predictions, atlas: &Atlas, scaling: Scaling) -> Result<Markup> {
+        let groups = found.novel_groups();
+        if groups.is_empty() {
+            return Ok(html! {});
+        }
+        let mut labels = vec![None; found.labels().len()];
+        for (number, group) in groups.iter().enumerate() {
+            group.samples.iter().for_each(|&sample| labels[sample] = Some(number));
+        }
+        let rest =
+            |(own, class): (&Option<usize>, &Option<usize>)| own.or(class.and(Some(groups.len())));
+        let compared = Vec::from_iter(labels.iter().zip(found.labels()).map(rest));
+        let unmarked = Self { markers: None, ..self.clone() };
+        let (genes, legend) = (unmarked.genes(&compared, scaling)?, Legend::numbered(labels));
+        let name = |class| {
+            found
+                .classes()
+                .iter()
+                .position(|&own| own == class)
+                .map(|at| text::name(&found.class_names()[at]))
+        };
+        let table = html! { div.scroll { table {
+            thead { tr { th { "Group" } th.number { "Samples" } th { "Most like" } th { "Markers" } } }
+            tbody { @for key in legend.keys() { tr {
+                td { (key.tag()) }
+                td.number { (text::count(key.members.len())) }
+                td { (name(groups[key.label].nearest).unwrap_or_default()) }
+                (genes.list(key.label))
+            } } }
+        } } };
+        let place =
+            "Groups of like samples that fit none of the classes. All other samples are grey.";
+        let what = "Each may be a type that the labels lack, or poor samples. Its markers help to name it.";
+        Ok(html! {
+            (card(Span::Half, "Samples of no known class", place, atlas.map.by_group(&legend, |_| false)))
+            (card(Span::Half, "Groups of no known class", what, table))
+        })
     }
 }
 
@@ -111,17 +161,19 @@ impl Outcome<'_> {
     }
 
     fn headlines(&self) -> Vec<Fact> {
-        let mut facts = vec![
-            Fact::new("classes", text::count(self.classes.group_count())),
-            Fact::new("known", text::count(self.known.iter().flatten().count())),
-            Fact::new("predicted", text::count(self.confidences().len())),
-        ];
+        let mut facts = vec![Fact::new("classes", text::count(self.classes.group_count()))];
+        facts.extend(
+            self.fit.map(|_| Fact::new("known", text::count(self.known.iter().flatten().count()))),
+        );
+        facts.push(Fact::new("predicted", text::count(self.confidences().len())));
         facts.extend(Fact::unassigned(self.labels));
         let accuracy = self
             .fit
             .and_then(Classification::estimate)
             .map(|estimate| text::percent(estimate.accuracy()));
-        facts.extend(accuracy.map(|accuracy| Fact::new("cross-validated accuracy", accuracy)));
+        facts.extend(
+            accuracy.map(|accuracy| Fact::new("cross-validated accuracy on the known", accuracy)),
+        );
         facts
     }
 
@@ -134,35 +186,44 @@ impl Outcome<'_> {
             html! { tr {
                 td { (key.tag()) }
                 (bar_cell(&text::count(size), size as f64 / largest, &key.color))
-                td.number { (text::count(size - predicted)) }
-                td.number { (text::count(predicted)) }
+                @if self.fit.is_some() {
+                    td.number { (text::count(size - predicted)) }
+                    td.number { (text::count(predicted)) }
+                }
                 td.number {
                     @if predicted > 0 { (format!("{:.2}", quantile(&mut confidences, 0.5))) }
                 }
-                td.genes {
-                    @for gene in self.fit.iter().flat_map(|fit| fit.key_genes(key.label)).take(PER_GROUP) {
-                        span { (genes.name(gene.gene)) }
-                    }
-                }
+                @if let Some(fit) = self.fit {
+                    // The fit's genes need not be those that the markers were taken from.
+                    @let fitted = fit.model().transform().gene_names().map(|names| names.symbols());
+                    td.genes { @for gene in fit.key_genes(key.label).iter().take(PER_GROUP) {
+                        span { (fitted.map_or_else(|| genes.name(gene.gene), |names| text::name(&names[gene.gene]))) }
+                    } }
+                } @else { (genes.list(key.label)) }
             } }
         };
         let table = html! { div.scroll { table {
             thead { tr {
-                th { "Class" } th.number { "Samples" } th {} th.number { "Known" }
-                th.number { "Predicted" } th.number { "Confidence" } th { "Key genes" }
+                th { "Class" } th.number { "Samples" } th {}
+                @if self.fit.is_some() { th.number { "Known" } th.number { "Predicted" } }
+                th.number { "Confidence" } th { @if self.fit.is_some() { "Key genes" } @else { "Markers" } }
             } }
             tbody { @for key in self.classes.keys() { (row(key)) } }
         } } };
         let caption = "The median confidence of each class's predictions, and the genes that set \
-                       it apart for the classifier.";
+                       it apart.";
         card(Span::Whole, "Classes and key genes", caption, table)
     }
 
     fn confidence_map(&self, map: &Map) -> Markup {
         let caption = "The estimated chance that each prediction is right. Other samples are grey.";
         let figure = map.by_value(Ramp::CONFIDENCE, |sample| self.confidence(sample));
-        let bar = color_bar(Ramp::CONFIDENCE, "confidence 0", "1");
-        card(Span::Half, "Confidence", caption, html! { (figure) (bar) })
+        card(
+            Span::Half,
+            "Confidence",
+            caption,
+            figure.with_ramp(Ramp::CONFIDENCE, "confidence 0", "1"),
+        )
     }
 
     fn doubtful(&self, sample_names: Option<&[String]>, class_names: &[String]) -> Markup {
@@ -232,7 +293,7 @@ fn confusion(estimate: &ConfusionMatrix<Option<usize>>, classes: &Legend) -> Mar
     let grid = Grid { rows: keys.iter().map(Heading::from).collect(), columns, ramp: Ramp::BLUE };
     let caption = format!(
         "The class of {} known samples (rows) against the one predicted with their labels hidden \
-         (columns). Accuracy is {}, and balanced accuracy {}.",
+         (columns). Accuracy is {}, and balanced accuracy {}. Samples from another batch may fare worse.",
         text::count(estimate.total()),
         text::percent(estimate.accuracy()),
         text::percent(estimate.balanced_accuracy()),

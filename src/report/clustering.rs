@@ -2,20 +2,21 @@
 
 use maud::{Markup, html};
 
-use super::depth::Depth;
-use super::figure::{self, Axis, Chart, Grid, Heading};
-use super::genes::{Genes, WEAK_AUC};
+use super::atlas::Atlas;
+use super::depth::Depths;
+use super::figure::{Grid, Heading, nesting};
+use super::genes::{Genes, WEAK};
 use super::legend::{Key, Legend};
-use super::page::{Fact, Page, Span, bar_cell, card, color_bar};
-use super::palette::{self, Ramp};
+use super::page::{Fact, Page, Span, bar_cell, card};
+use super::palette::Ramp;
 use super::{Classes, Report, text};
 use crate::Result;
 use crate::cluster::Clustering;
-use crate::linalg::{arg_max, quantile};
 use crate::metrics::Agreement;
 use crate::preprocess::Scale;
 
-const CHART_HEIGHT: f64 = 220.0;
+/// Below this mean Jaccard index a cluster should not be reported as a type (Hennig, 2007).
+const UNSTABLE: f64 = 0.6;
 
 impl Report<'_> {
     /// The page about a clustering of the data, which it compares with the `truth` if given.
@@ -25,9 +26,7 @@ impl Report<'_> {
     /// If the parts disagree on the number of samples or genes, or the observer cancels.
     pub fn clustering(&self, found: &Clustering, truth: Option<Classes<'_>>) -> Result<String> {
         self.check(found.labels(), truth)?;
-        let numbers: Vec<String> =
-            (0..found.cluster_count()).map(|number| number.to_string()).collect();
-        let clusters = Legend::new(found.labels(), &numbers);
+        let clusters = Legend::numbered(found.labels());
         let truth =
             truth.map(|truth| Legend::new(truth.labels, truth.names).colored_like(&clusters));
         let truth = truth.as_ref().filter(|truth| truth.group_count() > 0);
@@ -38,18 +37,29 @@ impl Report<'_> {
         let genes = self.genes(found.labels(), scaling)?;
         let atlas = self.atlas(found.features(), scaling, &clusters)?;
 
-        let similarity = similarity(found, &clusters);
+        let depths = Depths::of(&self.data, self.symbols(), &clusters);
+        let table = Table {
+            clusters: &clusters,
+            truth,
+            genes: &genes,
+            depths,
+            stability: found.stability().map(|all| all.clusters()),
+        };
+        let batches = self.batch_legend();
+        let [batch_map, make_up] = atlas.batch_cards(&clusters, "cluster", batches.as_ref());
         let cards = html! {
             @let map = atlas.map.by_group(&clusters, |_| false);
             (card(Span::Half, "Clusters", &atlas.caption(self.data.nrows()), map))
+            (batch_map)
             @if let Some(truth) = truth {
                 @let caption = "The same map. Each class has the colour of its matching cluster.";
-                (card(Span::Half, "True classes", caption, atlas.with_legend(truth, |_| false)))
-            } @else { (similarity) }
-            (genes.heat_map(&clusters, "cluster"))
-            (self.cluster_table(&clusters, truth, &genes))
-            @if let Some(truth) = truth { (agreement(&clusters, truth)) (similarity) }
-            div.pair { (count_scores(found)) (kernel_weights(found.kernel_weights())) }
+                @let map = atlas.map.by_group(truth, |_| false).with_keys(truth.keys());
+                (card(Span::Half, "True classes", caption, map))
+            }
+            (stability(found, &atlas)) (make_up) (levels(found, &clusters))
+            (genes.dot_plot(&clusters, "cluster"))
+            (table.card())
+            @if let Some(truth) = truth { (agreement(&clusters, truth)) }
         };
 
         let mut headlines = self.size();
@@ -62,39 +72,81 @@ impl Report<'_> {
         }
         let mut notices = self.notices.clone();
         notices.extend(found.notices().iter().map(ToString::to_string));
+        notices.extend(genes.markers.notice().map(|notice| notice.to_string()));
+        notices.extend(table.dying());
+        notices.extend(batches.and_then(|batches| batches.omission("batches")));
         notices.extend(clusters.omission("clusters"));
         notices.extend(truth.and_then(|truth| truth.omission("true classes")));
         let settings = [self.settings.clone(), settings(found, genes.markers.scale())].concat();
         Ok(Page { job: "Clustering", title: &self.title, headlines, notices, cards, settings }
             .render())
     }
+}
 
-    fn cluster_table(&self, clusters: &Legend, truth: Option<&Legend>, genes: &Genes) -> Markup {
+/// What is listed for each cluster.
+struct Table<'a> {
+    clusters: &'a Legend<'a>,
+    truth: Option<&'a Legend<'a>>,
+    genes: &'a Genes<'a>,
+    depths: Depths,
+    stability: Option<&'a [f64]>,
+}
+
+impl Table<'_> {
+    /// The sum of logs or z-scores is no depth.
+    fn has_counts(&self) -> bool {
+        self.genes.markers.scale() == Scale::Counts
+    }
+
+    /// A notice of the clusters that look like dying cells.
+    fn dying(&self) -> Option<String> {
+        let clusters = self.clusters.keys().iter().zip(&self.depths.groups);
+        let dying =
+            clusters.filter(|(_, depth)| self.has_counts() && self.depths.looks_dying(depth));
+        let names = Vec::from_iter(dying.map(|(key, _)| key.name.as_str())).join(", ");
+        (!names.is_empty()).then(|| format!(
+            "clusters that may be dying cells, with few genes and a high mitochondrial share: {names}"
+        ))
+    }
+
+    fn card(&self) -> Markup {
+        let Self { clusters, truth, genes, depths, stability } = self;
         let (largest, all) = (clusters.largest() as f64, clusters.labelled() as f64);
-        // The sum of logs or z-scores is no depth.
-        let has_total = genes.markers.scale() == Scale::Counts;
+        let has_mitochondria = self.has_counts() && depths.has_mitochondria();
         let table = html! { div.scroll { table {
             thead { tr {
                 th { "Cluster" } th.number { "Samples" } th {} th.number { "Share" }
-                @if has_total { th.number { "Counts" } }
+                @if self.has_counts() { th.number { "Counts" } }
                 th.number { "Genes" }
+                @if has_mitochondria { th.number { "Mitochondrial" } }
+                @if stability.is_some() { th.number { "Stability" } }
                 @if truth.is_some() { th { "Main true class" } }
                 th { "Markers" }
             } }
-            tbody { @for key in clusters.keys() { tr {
-                @let (size, depth) = (key.members.len(), Depth::of(&self.data, &key.members));
+            tbody { @for (key, depth) in clusters.keys().iter().zip(&depths.groups) { tr {
+                @let size = key.members.len();
                 td { (key.tag()) }
                 (bar_cell(&text::count(size), size as f64 / largest, &key.color))
                 td.number { (text::percent(size as f64 / all)) }
-                @if has_total { td.number { (text::count(depth.total.round() as usize)) } }
+                @if self.has_counts() { td.number { (text::count(depth.total.round() as usize)) } }
                 td.number { (text::count(depth.detected as usize)) }
+                @if has_mitochondria {
+                    @let is_dying = depths.looks_dying(depth);
+                    td.number.flag[is_dying] { @if is_dying { "dying? " } (text::percent(depth.mitochondrial)) }
+                }
+                @if let Some(figure) = stability.map(|clusters| clusters[key.label]) {
+                    td.number.flag[figure < UNSTABLE] { (format!("{figure:.2}")) }
+                }
                 @if let Some(truth) = truth { td { (main_class(key, truth)) } }
                 (genes.list(key.label))
             } } }
         } } };
-        let depth = if has_total { "Counts and genes detected" } else { "The genes above zero" };
-        let caption =
-            format!("{depth} are medians per sample. Faint markers have an AUC under {WEAK_AUC}.");
+        let depth =
+            if self.has_counts() { "Counts and genes detected" } else { "The genes above zero" };
+        let caption = format!(
+            "{depth} are medians per sample. Faint markers have a specificity under {WEAK}; point at \
+             a marker for its figures."
+        );
         card(Span::Whole, "Size and depth", &caption, table)
     }
 }
@@ -130,83 +182,35 @@ fn agreement(clusters: &Legend, truth: &Legend) -> Markup {
     card(grid.span(), "Clusters against true classes", caption, grid.draw_counts(&counts))
 }
 
-fn similarity(found: &Clustering, clusters: &Legend) -> Markup {
-    // The cosine form takes out the sizes of the groups and of the clusters.
-    let matrix = found.similarity();
-    let cosine = |a: usize, b: usize| {
-        matrix[(a, b)] / (matrix[(a, a)] * matrix[(b, b)]).sqrt().max(f64::MIN_POSITIVE)
-    };
-    let mut blocks = vec![Vec::new(); clusters.keys().len()];
-    let mut members = vec![Vec::new(); found.groups().count()];
-    for sample in 0..found.labels().len() {
-        found.group_of(sample).into_iter().for_each(|group| members[group].push(sample));
-    }
-    for (group, members) in members.iter().enumerate() {
-        if let Some(main) = clusters.commonest(members) {
-            blocks[main].push(group);
-        }
-    }
-    blocks.iter_mut().for_each(|block| chain(block, cosine));
-    // A sparse kernel is far below 1 even between neighbours, so they set the darkest shade.
-    let links = blocks.iter().flat_map(|block| block.windows(2));
-    let typical =
-        quantile(&mut links.map(|pair| cosine(pair[0], pair[1])).collect::<Vec<_>>(), 0.5);
-    let darkest = if typical > 0.0 { typical } else { 1.0 };
-    let figure =
-        figure::similarity(clusters.keys(), &blocks, Ramp::BLUE, |a, b| cosine(a, b) / darkest);
-    let rows = match found.groups() {
-        groups if groups.count() == groups.sample_count() => "the samples".to_owned(),
-        groups => format!("{} small groups of samples", text::count(groups.count())),
-    };
+fn stability(found: &Clustering, atlas: &Atlas) -> Markup {
+    let Some(stability) = found.stability() else { return html! {} };
     let caption = format!(
-        "Among {rows}, ordered by cluster. Clean clusters are dark blocks with nothing between \
-         them."
+        "How well each sample's cluster comes back when the clustering is repeated on subsamples. A \
+         cluster under {UNSTABLE} should not be reported as a type."
     );
-    let bar = color_bar(Ramp::BLUE, "cosine 0", &format!("{darkest:.2}"));
-    card(Span::Half, "Learned similarity", &caption, html! { (figure) (bar) })
+    let map = atlas.map.by_value(Ramp::CONFIDENCE, |sample| stability.samples()[sample]);
+    card(Span::Half, "Stability", &caption, map.with_ramp(Ramp::CONFIDENCE, "stability 0", "1"))
 }
 
-/// Reorders the items so that each is followed by the most alike of those left.
-fn chain(items: &mut [usize], likeness: impl Fn(usize, usize) -> f64) {
-    for place in 1..items.len() {
-        let next = arg_max(items[place..].iter().map(|&item| likeness(items[place - 1], item)));
-        items.swap(place, place + next);
-    }
-}
-
-fn count_scores(found: &Clustering) -> Markup {
-    let scores = found.count_scores().iter().filter(|count| count.score.is_finite());
-    let points: Vec<[f64; 2]> = scores.map(|count| [count.clusters as f64, count.score]).collect();
-    if points.is_empty() {
+fn levels(found: &Clustering, clusters: &Legend) -> Markup {
+    let [coarse, fine] =
+        [found.coarse(), found.fine()].map(|level| Legend::numbered(level.labels()));
+    let (fewest, most) = (coarse.group_count(), fine.group_count());
+    if fewest == most {
         return html! {};
     }
-    let best = arg_max(points.iter().map(|point| point[1]));
-    let chart = Chart {
-        x: Axis::whole("clusters", points.iter().map(|point| point[0])),
-        y: Axis::new("score", points.iter().map(|point| point[1])),
-        height: CHART_HEIGHT,
-    };
-    let mut caption =
-        format!("The score of each count that was tried. The highest is at {}", points[best][0]);
-    if points[best][0] as usize != found.cluster_count() {
-        caption += &format!(", and revising those clusters left {}", found.cluster_count());
-    }
-    card(Span::Half, "Number of clusters", &(caption + "."), chart.curve(&points, best))
-}
-
-fn kernel_weights(weights: &[f64]) -> Markup {
-    if weights.len() < 2 {
-        return html! {};
-    }
-    let points: Vec<[f64; 2]> =
-        weights.iter().zip(1..).map(|(&weight, kernel)| [f64::from(kernel), weight]).collect();
-    let chart = Chart {
-        x: Axis::places("kernel", weights.len()),
-        y: Axis::new("weight", weights.iter().copied().chain([0.0])),
-        height: CHART_HEIGHT,
-    };
-    let caption = "Each kernel's share of the mix from which the similarity was learned.";
-    card(Span::Half, "Kernel weights", caption, chart.bars(&points, 0.8, |_| palette::group(0)))
+    let omission =
+        fine.omission("fine clusters").map(|text| format!(" There are gaps, since {text}."));
+    let caption = format!(
+        "The clusters merge into {fewest} coarse ones, and split into {most} fine ones, which may be \
+         stretches of a continuum. A fine cluster's width is its share of its row."
+    );
+    card(
+        Span::Half,
+        "Levels",
+        &(caption + &omission.unwrap_or_default()),
+        nesting([&coarse, clusters, &fine]),
+    )
 }
 
 fn settings(found: &Clustering, scale: Scale) -> Vec<Fact> {
@@ -218,7 +222,6 @@ fn settings(found: &Clustering, scale: Scale) -> Vec<Fact> {
             .features()
             .map(|features| Fact::new("Features", text::count(features.values().ncols()))),
     );
-    facts.push(Fact::new("Kernels", found.kernel_weights().len()));
     facts.extend(
         found.similarity_convergence().map(|solve| Fact::solver("Similarity solver", solve)),
     );

@@ -1,5 +1,6 @@
 //! The groups that a page shows, with their names and colours.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use maud::{Markup, html};
@@ -28,7 +29,7 @@ impl Key {
 
 /// A labelling of the samples, ready to be drawn.
 pub(super) struct Legend<'a> {
-    labels: &'a [Option<usize>],
+    labels: Cow<'a, [Option<usize>]>,
     /// Each label's place among the keys.
     places: Vec<Option<usize>>,
     keys: Vec<Key>,
@@ -37,7 +38,8 @@ pub(super) struct Legend<'a> {
 
 impl<'a> Legend<'a> {
     /// Every label must be below the number of names. Groups with no sample get no key.
-    pub(super) fn new(labels: &'a [Option<usize>], names: &[String]) -> Self {
+    pub(super) fn new(labels: impl Into<Cow<'a, [Option<usize>]>>, names: &[String]) -> Self {
+        let labels = labels.into();
         let mut members = vec![Vec::new(); names.len()];
         for (sample, label) in labels.iter().enumerate() {
             label.iter().for_each(|&label| members[label].push(sample));
@@ -59,6 +61,22 @@ impl<'a> Legend<'a> {
             });
         }
         Self { labels, places, keys, groups }
+    }
+
+    /// Names the groups by their numbers.
+    pub(super) fn numbered(labels: impl Into<Cow<'a, [Option<usize>]>>) -> Self {
+        let labels = labels.into();
+        let count = labels.iter().flatten().max().map_or(0, |last| last + 1);
+        Self::new(labels, &Vec::from_iter((0..count).map(|number| number.to_string())))
+    }
+
+    /// Takes the colours from the palette's second half on, so that they differ from the clusters'.
+    pub(super) fn colored_apart(mut self) -> Self {
+        self.keys
+            .iter_mut()
+            .zip(palette::SECOND_HALF..)
+            .for_each(|(key, at)| key.color = palette::group(at));
+        self
     }
 
     /// Gives each group the colour of the group in `other` that it overlaps most, largest overlaps
@@ -87,8 +105,8 @@ impl<'a> Legend<'a> {
         self
     }
 
-    pub(super) fn labels(&self) -> &'a [Option<usize>] {
-        self.labels
+    pub(super) fn labels(&self) -> &[Option<usize>] {
+        &self.labels
     }
 
     pub(super) fn keys(&self) -> &[Key] {

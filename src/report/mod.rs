@@ -2,12 +2,13 @@
 //!
 //! | page | what it shows |
 //! |---|---|
-//! | [clustering](Report::clustering) | a map by cluster and by true class, a marker heat map, each cluster's size and depth, the clusters against the truth, the learned similarity, the score of each cluster count, the kernel weights |
-//! | [classification](Report::classification) | a map by class and by confidence, the spread of the confidences, the cross-validated confusion matrix, key genes, a marker heat map, the least certain samples |
+//! | [clustering](Report::clustering) | maps by cluster, batch, true class and stability; the levels; a dot plot of markers; each cluster's size, depth, mitochondrial share and make-up by batch; the clusters against the truth |
+//! | [classification](Report::classification) and [predictions](Report::predictions) | maps by class, batch and confidence; groups of no known class; key genes; a dot plot of markers; the spread of the confidences; the least certain samples; and of a classification, the cross-validated confusion matrix |
 //!
-//! Both give the settings and the notices. A page has no script and loads nothing, and every name
-//! in it is escaped. It stays under 5 MB at any size of input: a map draws about 20,000 samples,
-//! with at least 40 from each group, and only the 100 largest groups are shown.
+//! Both give the settings and the notices. A page has no script and loads nothing, every name in
+//! it is escaped, and each figure has a link that saves it as SVG. Its size has a bound at any size
+//! of input: a map draws about 20,000 samples, with at least 40 from each group, and only the 100
+//! largest groups are shown.
 //!
 //! ```
 //! use simlearn::{cluster::Mpssc, report::Report, simulate::Counts};
@@ -75,6 +76,7 @@ pub struct Report<'a> {
     title: String,
     gene_names: Option<&'a [String]>,
     sample_names: Option<&'a [String]>,
+    batches: Option<Classes<'a>>,
     map: Option<Coordinates<'a>>,
     markers: Option<&'a Markers>,
     scaling: Option<Scaling>,
@@ -97,6 +99,7 @@ impl<'a> Report<'a> {
             title: "Expression data".to_owned(),
             gene_names: None,
             sample_names: None,
+            batches: None,
             map: None,
             markers: None,
             scaling: None,
@@ -113,7 +116,7 @@ impl<'a> Report<'a> {
         self
     }
 
-    /// Names the columns. By default genes are numbered from 0.
+    /// Names the columns. By default they have the data's names, or are numbered from 0.
     #[must_use]
     pub fn gene_names(mut self, names: &'a [String]) -> Self {
         self.gene_names = Some(names);
@@ -124,6 +127,13 @@ impl<'a> Report<'a> {
     #[must_use]
     pub fn sample_names(mut self, names: &'a [String]) -> Self {
         self.sample_names = Some(names);
+        self
+    }
+
+    /// Names the batches. By default those of the data are numbered.
+    #[must_use]
+    pub fn batches(mut self, batches: Classes<'a>) -> Self {
+        self.batches = Some(batches);
         self
     }
 
@@ -184,6 +194,7 @@ impl<'a> Report<'a> {
         check_shape("labels in the result, one for each sample", samples, labels.len())?;
         let optional = [
             ("classes, one for each sample", samples, classes.map(|classes| classes.labels.len())),
+            ("batches, one for each sample", samples, self.batches.map(|own| own.labels.len())),
             ("sample names", samples, self.sample_names.map(<[_]>::len)),
             ("gene names", genes, self.gene_names.map(<[_]>::len)),
             ("genes among the markers", genes, self.markers.map(Markers::gene_count)),
@@ -203,13 +214,25 @@ impl<'a> Report<'a> {
         self.scaling.or(like_fit).unwrap_or_default()
     }
 
-    fn genes(&self, labels: &[Option<usize>], scaling: Scaling) -> Result<Genes<'a>> {
+    fn genes(&self, labels: &[Option<usize>], scaling: Scaling) -> Result<Genes<'_>> {
         let search = MarkerSearch::default().scaling(scaling);
         let markers = match self.markers {
             Some(markers) => Cow::Borrowed(markers),
             None => Cow::Owned(search.find_in(self.data.clone(), labels, &self.context.clone())?),
         };
-        Ok(Genes { markers, names: self.gene_names })
+        Ok(Genes { markers, names: self.symbols() })
+    }
+
+    fn symbols(&self) -> Option<&[String]> {
+        self.gene_names.or_else(|| Some(self.data.genes()?.symbols()))
+    }
+
+    fn batch_legend(&self) -> Option<Legend<'_>> {
+        let numbers = || self.data.batches().map(|own| own.membership().iter().copied().map(Some));
+        let named = self.batches.map(|batches| Legend::new(batches.labels, batches.names));
+        named
+            .or_else(|| Some(Legend::numbered(Vec::from_iter(numbers()?))))
+            .map(Legend::colored_apart)
     }
 
     /// The caller's map, or else a layout of the result's features, or else of the data's own.
@@ -233,6 +256,8 @@ impl<'a> Report<'a> {
     /// The headline figures that every page starts with.
     fn size(&self) -> Vec<Fact> {
         let (samples, genes) = (self.data.nrows(), self.data.ncols());
-        vec![Fact::new("samples", text::count(samples)), Fact::new("genes", text::count(genes))]
+        let batches = self.data.batches().map(|batches| ("batches", batches.count()));
+        let sizes = [("samples", samples), ("genes", genes)].into_iter().chain(batches);
+        sizes.map(|(name, count)| Fact::new(name, text::count(count))).collect()
     }
 }

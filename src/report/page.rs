@@ -1,8 +1,8 @@
 //! The frame of a page, and the parts that both pages use.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
-use super::palette::Ramp;
+use super::figure::STYLE;
 use super::text;
 use crate::convergence::Convergence;
 
@@ -59,7 +59,7 @@ impl Page<'_> {
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
                     meta name="viewport" content="width=device-width,initial-scale=1";
                     title { (self.title) " · " (self.job) }
-                    style { (PreEscaped(include_str!("style.css"))) }
+                    style { (PreEscaped(include_str!("style.css"))) (PreEscaped(STYLE)) }
                 }
                 body {
                     header {
@@ -94,15 +94,10 @@ pub(super) enum Span {
 }
 
 /// A figure or table under its heading and an explanation.
-pub(super) fn card(span: Span, heading: &str, caption: &str, content: Markup) -> Markup {
+pub(super) fn card(span: Span, heading: &str, caption: &str, content: impl Render) -> Markup {
     html! {
         section.wide[span == Span::Whole] { h2 { (heading) } p.caption { (caption) } (content) }
     }
-}
-
-/// What the two ends of a ramp stand for.
-pub(super) fn color_bar(ramp: Ramp, low: &str, high: &str) -> Markup {
-    html! { p.ramp { (low) i style={ "background:" (ramp.gradient()) } {} (high) } }
 }
 
 /// A table cell with a number and a bar of this share of the longest.

@@ -10,6 +10,9 @@ const DISTINCT: [&str; 20] = [
     "#5c6b1f", "#bfa0e6", "#b8500f", "#66707f",
 ];
 
+/// Where the colours start that few clusterings reach.
+pub(super) const SECOND_HALF: usize = 9;
+
 /// The colour of the group at this place. Past the list, hues step by the golden angle.
 pub(super) fn group(place: usize) -> String {
     DISTINCT.get(place).map_or_else(
@@ -26,7 +29,7 @@ impl Ramp {
     pub(super) const BLUE: Self =
         Self(&[[246, 249, 253], [170, 203, 234], [66, 133, 198], [16, 48, 105]]);
     pub(super) const HEAT: Self =
-        Self(&[[253, 249, 240], [251, 208, 150], [236, 116, 76], [176, 36, 72], [80, 14, 66]]);
+        Self(&[[226, 224, 222], [251, 208, 150], [236, 116, 76], [176, 36, 72], [80, 14, 66]]);
     /// Doubt is what stands out.
     pub(super) const CONFIDENCE: Self =
         Self(&[[150, 16, 52], [226, 74, 54], [246, 172, 70], [132, 196, 160], [44, 112, 182]]);
@@ -40,13 +43,5 @@ impl Ramp {
             (from + (position - step as f64) * (to - from)).round() as u8
         });
         format!("#{red:02x}{green:02x}{blue:02x}")
-    }
-
-    /// The whole ramp, as a CSS background.
-    pub(super) fn gradient(self) -> String {
-        let last = (self.0.len() - 1) as f64;
-        let stops: Vec<String> =
-            (0..self.0.len()).map(|stop| self.at(stop as f64 / last)).collect();
-        format!("linear-gradient(to right,{})", stops.join(","))
     }
 }

@@ -110,3 +110,12 @@ fn numbered_keys_half_floats_and_strings_of_every_storage_are_read() {
     let codes = [Some(1), Some(0), None, Some(1), Some(0)];
     assert_eq!(data.labels("type/fine").unwrap().codes(), codes);
 }
+
+#[test]
+fn counts_are_found_beside_processed_values() {
+    let study = |layer| Reader::default().layer(layer).read_all([fixture("current.h5ad")]).unwrap();
+    let counts = study("tenths").counts().unwrap();
+    assert_eq!(rows(&counts.inputs()[0]), COUNTS);
+    assert_eq!(counts.inputs()[0].notes(), [Notice::CountsLayer("X".into())]);
+    assert!(study("X").counts().is_none());
+}

@@ -15,6 +15,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 CELLS, GENES = 120, 200
+LEVELS = ("cluster", "coarse", "fine")
 FIXTURES = Path(__file__).resolve().parents[1] / "io" / "files"
 
 
@@ -49,7 +50,7 @@ def run(program: str, folder: Path, *arguments: object) -> tuple[ad.AnnData, str
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         out = ad.read_h5ad(folder / "out.h5ad")
-    table = pd.read_csv(folder / "out.csv", dtype={"cluster": str}).drop(columns="sample")
+    table = pd.read_csv(folder / "out.csv", dtype=dict.fromkeys(LEVELS, str)).drop(columns="sample")
     for name, column in table.items():
         assert out.obs[name].dropna().tolist() == column.dropna().tolist(), name
     placed = np.isfinite(out.obsm["X_umap"]).all(1) & np.isfinite(out.obsm["X_pca"]).all(1)
@@ -62,7 +63,7 @@ def main(program: str, folder: Path) -> None:
     one.write_h5ad(folder / "one.h5ad")
     two[:, ::-1].copy().write_h5ad(folder / "two.h5ad", compression="gzip")
 
-    out, _ = run(program, folder, "cluster", "one.h5ad")
+    out, _ = run(program, folder, "cluster", "one.h5ad", "--levels", "--stability")
     kept = out.obs.drop(columns="cluster").rename(columns={"cluster_input": "cluster"})
     pd.testing.assert_frame_equal(kept[one.obs.columns], one.obs)
     pd.testing.assert_frame_equal(out.var, one.var)

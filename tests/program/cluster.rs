@@ -78,12 +78,15 @@ fn an_embedding_can_stand_for_the_matrix() {
 fn markers_and_a_report_are_written_with_names_kept_as_text() {
     let study = Study::new();
     study.write("counts.csv", &study.read("counts.csv").replace("\ng", "\n=<script>"));
-    let run = study.succeed("cluster counts.csv -q -o out.csv --markers m.csv --report r.html");
+    let run = study.succeed(
+        "cluster counts.csv -q -o out.csv --markers m.csv --top-markers 4 --report r.html",
+    );
     assert_eq!((&run.stdout[..], &run.stderr[..]), ("", ""));
     assert_eq!(study.read("out.csv").lines().count(), CELLS + 1);
     let markers = study.read("m.csv");
     assert_eq!(Vec::from_iter(BTreeSet::from_iter(column(&markers, 0))), ["0", "1", "2"]);
     assert!(column(&markers, 2).iter().all(|gene| gene.starts_with("'=<script>")));
+    assert_eq!(markers.lines().count(), 1 + 3 * 4);
     let page = study.read("r.html");
     assert!(page.contains("=&lt;script&gt;") && !page.contains("<script>"));
 }
@@ -112,4 +115,10 @@ fn a_studys_results_come_back_from_anndata_and_from_its_table() {
     let map = data.embedding("X_umap").unwrap();
     assert!(map.shape() == (2 * CELLS, 2) && map.is_all_finite());
     study.fail("info counts.csv -o info.h5ad", 1, "only `cluster` and `classify`");
+}
+
+#[test]
+fn an_empty_marker_table_says_what_to_do() {
+    let run = Study::new().succeed("cluster counts.csv -k 1 -q --markers m.csv");
+    assert!(run.stderr.contains("raise the resolution"), "{}", run.stderr);
 }

@@ -6,7 +6,7 @@ use approx::assert_abs_diff_eq;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use simlearn::Error;
-use simlearn::context::Event;
+use simlearn::context::{Event, Notice};
 use simlearn::faer::{Mat, mat};
 use simlearn::markers::{MarkerSearch, Markers};
 use simlearn::preprocess::{Scale, Scaling};
@@ -48,6 +48,13 @@ fn assert_definitions(markers: &Markers, logs: &Mat<f64>, labels: &[Option<usize
         assert_abs_diff_eq!(marker.mean, mean(&xs), epsilon = 1e-9);
         assert_abs_diff_eq!(marker.log_fold_change, units * difference, epsilon = 1e-9);
         assert_eq!((marker.share, marker.share_elsewhere), (share(&xs), share(&ys)));
+        let least = xs.iter().chain(&ys).copied().fold(f64::INFINITY, f64::min);
+        let contrast = difference.abs() / (mean(&xs) + mean(&ys) - 2.0 * least).max(1e-9);
+        assert_abs_diff_eq!(
+            marker.specificity,
+            (2.0 * mean(&wins) - 1.0) * contrast,
+            epsilon = 1e-6
+        );
         let pooled = (squares(&xs) + squares(&ys)) / (xs.len() + ys.len() - 2) as f64;
         if pooled > 1e-6 {
             assert_abs_diff_eq!(marker.effect_size, difference / pooled.sqrt(), epsilon = 1e-6);
@@ -96,7 +103,7 @@ fn counts_are_compared_at_equal_depth() {
 
 #[test]
 fn intensities_below_the_floor_tie_at_zero() {
-    let x = mat![[-5.0, 80.0], [12.0, 40.0], [160.0, 20.0], [20.0, 640.0], [320.0, 3.0]];
+    let x = mat![[-20.0, 80.0], [12.0, 40.0], [160.0, 20.0], [20.0, 640.0], [320.0, 3.0]];
     let logs = mat![[0.0, 2.0], [0.0, 1.0], [3.0, 0.0], [0.0, 5.0], [4.0, 0.0]];
     let labels = [0, 0, 1, 1, 1].map(Some);
     assert_definitions(&search(Scale::Intensities).find(&x, &labels).unwrap(), &logs, &labels, 1.0);
@@ -126,9 +133,46 @@ fn the_best_markers_are_the_informative_genes() {
     let markers = find(1);
     let best = markers.of(0);
     assert!(best.len() == 8 && best.iter().all(|marker| marker.gene < 8));
-    assert!(best.is_sorted_by(|a, b| (a.auc, a.effect_size) >= (b.auc, b.effect_size)));
+    assert!(best.is_sorted_by(|a, b| a.specificity >= b.specificity));
     assert!(markers.of(1).iter().all(|marker| marker.gene >= 8 && marker.auc > 0.5));
     assert!(markers == find(3));
+}
+
+#[test]
+fn a_gene_that_is_off_elsewhere_beats_one_that_every_cell_has() {
+    let x = mat![
+        [3.0, 1.0],
+        [3.1, 0.0],
+        [3.2, 1.0],
+        [3.3, 1.0],
+        [2.9, 0.0],
+        [2.8, 0.0],
+        [2.7, 0.0],
+        [0.0, 0.0]
+    ];
+    let labels = [0, 0, 0, 0, 1, 1, 1, 1].map(Some);
+    let markers = search(Scale::Transformed).find(&x, &labels).unwrap();
+    let [best, second] = markers.of(0) else { panic!("{:?}", markers.of(0)) };
+    assert!(best.gene == 1 && best.auc < second.auc);
+}
+
+#[cfg(feature = "io")]
+#[test]
+#[ignore = "needs SIMLEARN_DATA"]
+fn ribosomal_genes_do_not_name_blood_cells() {
+    let folder = std::path::PathBuf::from(std::env::var_os("SIMLEARN_DATA").unwrap());
+    let data = simlearn::io::read(folder.join("data/batches/kang_ifnb.h5ad")).unwrap();
+    let clusters = simlearn::Mpssc::default().fit(&data).unwrap();
+    for labels in [data.labels("label").unwrap().codes(), clusters.labels()] {
+        let markers = MarkerSearch::default().top(10).find(&data, labels).unwrap();
+        for group in 0..markers.group_count() {
+            let genes =
+                Vec::from_iter(markers.of(group).iter().map(|marker| &data.genes[marker.gene]));
+            let ribosomal =
+                genes.iter().filter(|gene| gene.starts_with("RPL") || gene.starts_with("RPS"));
+            assert!(genes.len() == 10 && ribosomal.count() <= 3, "{genes:?}");
+        }
+    }
 }
 
 #[test]
@@ -136,8 +180,10 @@ fn groups_with_nothing_to_compare_have_no_markers() {
     let x = mat![[1.0, 7.0], [2.0, 7.0], [3.0, 7.0]];
     let alone = MarkerSearch::default().find(&x, &[Some(0), Some(0), None]).unwrap();
     assert!(alone.of(0).is_empty());
+    assert_eq!(alone.notice(), Some(Notice::OneGroup));
     let gap = MarkerSearch::default().find(&x, &[0, 0, 2].map(Some)).unwrap();
     assert_eq!([0, 1, 2, 3].map(|group| gap.of(group).len()), [0, 0, 1, 0]);
+    assert_eq!(gap.notice(), Some(Notice::NoMarkers(1)));
     assert_eq!((gap.compare(2, 1), gap.compare(2, 2)), (None, None));
 }
 

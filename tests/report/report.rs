@@ -6,6 +6,7 @@ use simlearn::Error;
 use simlearn::classify::SscLrr;
 use simlearn::cluster::{Clustering, Mpssc};
 use simlearn::context::{Event, Stage};
+use simlearn::data::Data;
 use simlearn::faer::{Mat, mat};
 use simlearn::markers::MarkerSearch;
 use simlearn::preprocess::{PrincipalComponents, Scale, Scaling};
@@ -53,9 +54,12 @@ fn dots(map: &str) -> Vec<Vec<[f64; 2]>> {
 }
 
 fn assert_sound(page: &str) {
-    for fault in ["<script", "<img", "<link", "href=", "url(", "@import", "://", "NaN", "inf\""] {
+    for fault in ["<script", "<img", "<link", "url(", "@import", "://", "NaN", "inf\""] {
         assert!(!page.contains(fault), "{fault}");
     }
+    let links = between(page, "href=\"", "\"");
+    assert_eq!(links.len(), page.matches("<svg").count());
+    assert!(links.iter().all(|link| link.starts_with("data:image/svg+xml,%3Csvg")));
     assert!(page.len() < 5_000_000, "{} bytes", page.len());
 }
 
@@ -70,12 +74,6 @@ fn the_clustering_page_holds_the_result() {
     assert!(page.contains("<dt>adjusted Rand index</dt><dd>1.000</dd>"));
     assert!(section(&page, "Settings").contains("<dt>Seed</dt><dd>7</dd>"));
     assert!(section(&page, "Notices").contains("read twice"));
-    assert!(section(&page, "Number of clusters").contains("The highest is at 3."));
-    assert_eq!(
-        between(section(&page, "Kernel weights"), "<rect", ">").len(),
-        found.kernel_weights().len()
-    );
-    assert!(section(&page, "Learned similarity").contains("<path"));
     let overlaps = between(section(&page, "Clusters against true classes"), "<title>", "<");
     assert_eq!(overlaps, ["120 (100%)", "80 (100%)", "40 (100%)"]);
 
@@ -257,4 +255,80 @@ fn the_page_takes_the_scale_of_the_fit_unless_given_one() {
     assert!(report.clustering(&found, None).unwrap().contains("<dd>already transformed</dd>"));
     let page = report.scaling(Scaling::default()).clustering(&found, None).unwrap();
     assert!(page.contains("<dd>counts</dd>"));
+}
+
+#[test]
+fn batches_get_a_map_and_each_clusters_make_up() {
+    let (cells, found) = clustered();
+    // The smallest cluster is all of the second day, and so is every fourth cell of the others.
+    let mut seen = [0; 3];
+    let days = Vec::from_iter(found.labels().iter().flatten().map(|&cluster| {
+        seen[cluster] += 1;
+        usize::from(cluster == 2 || seen[cluster] % 4 == 0)
+    }));
+    let report = Report::new(Data::from(cells.matrix()).with_batches(&days).unwrap());
+    let (named, codes) = (names("day ", 2), Vec::from_iter(days.iter().copied().map(Some)));
+    let with_names = report.clone().batches(Classes::new(&named, &codes).unwrap());
+    for (report, name) in [(report, ">1<"), (with_names, ">day 1<")] {
+        let page = report.clustering(&found, None).unwrap();
+        assert_sound(&page);
+        let map = section(&page, "Batches");
+        assert!(dots(map).concat().len() == 240 && map.contains(name));
+        let parts = between(section(&page, "Make-up by batch"), "<title>", "<");
+        assert_eq!(parts, ["90", "30", "60", "20", "40", "150", "90"]);
+    }
+}
+
+#[test]
+fn a_cluster_of_dying_cells_is_flagged_and_one_that_is_only_rich_in_mitochondria_is_not() {
+    let (cells, found) = clustered();
+    let (x, mut genes) = (cells.matrix().as_ref().to_dense().unwrap(), names("G", 300));
+    genes[0] = "mt-Co1".to_owned();
+    let page = |last_gene: usize| {
+        let x = Mat::from_fn(240, 300, |i, gene| match (found.labels()[i], gene) {
+            (Some(2), 0) => (x.row(i).sum() / 2.0).round(),
+            (Some(2), _) => f64::from(gene <= last_gene) * (x[(i, gene)] + 1.0),
+            (_, 0) => 1.0,
+            _ => x[(i, gene)],
+        });
+        Report::new(&x).gene_names(&genes).clustering(&found, None).unwrap()
+    };
+    assert!(section(&page(30), "Notices").contains("mitochondrial share: 2<"));
+    assert_eq!(page(30).matches("dying? ").count(), 1);
+    assert!(page(300).contains("Mitochondrial") && !page(300).contains("dying"));
+}
+
+#[test]
+fn the_levels_and_the_stability_are_shown() {
+    let cells = Counts::default().samples(900).genes(300).types(9).generate(0).unwrap();
+    let found = Mpssc::default().stability(true).fit(cells.matrix()).unwrap();
+    let page = Report::new(cells.matrix()).clustering(&found, None).unwrap();
+    assert_sound(&page);
+    let counts =
+        [found.coarse().cluster_count(), found.cluster_count(), found.fine().cluster_count()];
+    assert_eq!(between(section(&page, "Levels"), "<title>", "<").len(), counts.iter().sum());
+    assert_eq!(dots(section(&page, "Stability")).concat().len(), 900);
+    let rows = between(section(&page, "Size and depth"), "<tr><td>", "</tr>");
+    let figures = found.stability().unwrap().clusters();
+    assert!(rows.iter().zip(figures).all(|(row, figure)| row.contains(&format!(">{figure:.2}<"))));
+}
+
+#[test]
+fn predictions_claim_no_accuracy_and_point_out_a_type_that_the_reference_lacks() {
+    let cells = Counts::default().samples(800).genes(600).types(4).generate(0).unwrap();
+    let x = cells.matrix().as_ref().to_dense().unwrap();
+    let seen = Vec::from_iter((0..400).filter(|&i| cells.labels()[i] < 3));
+    let reference = Mat::from_fn(seen.len(), 600, |i, gene| x[(seen[i], gene)]);
+    let known = Vec::from_iter(seen.iter().map(|&i| Some(cells.labels()[i])));
+    let fit = SscLrr::default().estimate(true).fit(&reference, &known).unwrap();
+    let query = x.subrows(400, 400);
+    let found = fit.model().predict(query).unwrap();
+    let page = Report::new(query).predictions(&found).unwrap();
+    assert_sound(&page);
+    assert!(!page.to_lowercase().contains("cross-validated"));
+    let rows = between(section(&page, "Groups of no known class"), "<tr><td>", "</tr>");
+    let strangers = cells.labels()[400..].iter().filter(|&&label| label == 3).count();
+    let listed: usize = rows.iter().map(|row| numbers(row)[0].parse::<usize>().unwrap()).sum();
+    assert!(listed.abs_diff(strangers) <= strangers / 10, "{listed} of {strangers}");
+    assert!(rows[0].contains("specificity"));
 }

@@ -1,5 +1,6 @@
 //! The model, the marker table and the report, which are written after the labels.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -17,6 +18,7 @@ use crate::Common;
 use crate::console::{Console, preview};
 use crate::failure::Failure;
 use crate::input::Loaded;
+use crate::options::With;
 use crate::sink::Sinks;
 
 #[derive(Args)]
@@ -24,6 +26,9 @@ pub(crate) struct Extras {
     /// Write each group's marker genes to this CSV file
     #[arg(long, value_name = "FILE")]
     markers: Option<PathBuf>,
+    /// The most markers listed for each group
+    #[arg(long, value_name = "N", default_value = "25", requires = "markers")]
+    top_markers: NonZeroUsize,
     /// Write a self-contained HTML report to this file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -36,11 +41,13 @@ impl Extras {
     pub(crate) fn sinks(&self, common: &Common) -> Result<Sinks, Failure> {
         let mut sinks = Sinks::new(&common.output, &self.markers, &self.report)?;
         sinks.model = sinks.open(self.save_model.as_deref())?;
+        sinks.top_markers = self.top_markers.get();
         Ok(sinks)
     }
 }
 
 /// What a result is about.
+#[derive(Clone)]
 pub(crate) struct Subject<'a> {
     title: String,
     data: Data<'a>,
@@ -130,14 +137,26 @@ impl<'a> Subject<'a> {
         if !sinks.has_extras() {
             return Ok(());
         }
+        let counts = self.loaded.and_then(|loaded| loaded.study.counts());
+        let subject = match &counts {
+            None => self.clone(),
+            Some(counts) => {
+                let (data, genes) = (counts.into(), counts.genes().symbols());
+                Subject { data, genes, scaling: Scaling::default(), ..self.clone() }
+            }
+        };
         let write = || -> Result<(), Failure> {
-            let search = MarkerSearch::default().scaling(self.scaling);
-            let markers = search.observer(console.clone()).find(&self.data, groups)?;
+            let search = MarkerSearch::default().top(sinks.top_markers).scaling(subject.scaling);
+            let markers = search.observer(console.clone()).find(&subject.data, groups)?;
+            let layers = counts.iter().flat_map(|counts| counts.inputs()[0].notes());
+            console.notes(layers.clone());
+            console.notes(&markers.notice());
             if let Some(output) = &sinks.markers {
-                output.write(|out| write_markers(out, &markers, names, self.genes))?;
+                output.write(|out| write_markers(out, &markers, names, subject.genes))?;
             }
             if let Some(output) = &sinks.report {
-                let page = self.page(&markers, common, console, page)?;
+                let page = |report: Report<'_>| page(layers.fold(report, Report::notice));
+                let page = subject.page(&markers, common, console, page)?;
                 output.write(|out| out.write_all(page.as_bytes()))?;
             }
             Ok(())
@@ -166,8 +185,10 @@ impl<'a> Subject<'a> {
             report = report.sample_names(loaded.study.samples());
             report = loaded.notices().into_iter().fold(report, Report::notice);
         }
-        // The maps of separate inputs have nothing to do with each other.
-        if let Some([data]) = self.loaded.map(|loaded| loaded.study.inputs()) {
+        let batches = self.loaded.and_then(|loaded| loaded.study.batches());
+        report = report.with(batches.map(classes).transpose()?, Report::batches);
+        // A file's own map may not be corrected for the batches.
+        if let (Some([data]), None) = (self.loaded.map(|loaded| loaded.study.inputs()), batches) {
             let is_umap = |key: &String| ["x_umap", "umap"].contains(&key.to_lowercase().as_str());
             if let Some(key) = data.embeddings()?.into_iter().find(is_umap) {
                 map = Some((data.embedding(&key)?, key));

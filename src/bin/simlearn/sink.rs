@@ -14,6 +14,7 @@ use crate::failure::Failure;
 pub(crate) struct Sinks {
     result: Option<Output>,
     pub(crate) markers: Option<Output>,
+    pub(crate) top_markers: usize,
     pub(crate) report: Option<Output>,
     pub(crate) model: Option<Output>,
     pub(crate) probabilities: Option<Output>,
@@ -56,7 +57,7 @@ impl Sinks {
     }
 
     pub(crate) fn keep_off(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Failure> {
-        let Self { result, markers, report, model, probabilities, key_genes, taken: _ } = self;
+        let Self { result, markers, report, model, probabilities, key_genes, .. } = self;
         let mut outputs =
             [result, markers, report, model, probabilities, key_genes].into_iter().flatten();
         Ok(outputs.try_for_each(|output| output.keep_off(inputs))?)

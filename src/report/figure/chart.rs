@@ -1,10 +1,10 @@
-//! Curves and bars between two axes.
+//! Bars between two axes.
 
 use std::ops::Range;
 
 use maud::{Markup, html};
 
-use super::tenths;
+use super::svg::{Svg, tenths};
 use crate::report::text;
 
 const WIDTH: f64 = 540.0;
@@ -31,12 +31,6 @@ impl Axis {
     /// As [`new`](Self::new), with ticks at whole numbers.
     pub(crate) fn whole(name: &'static str, values: impl IntoIterator<Item = f64>) -> Self {
         Self::with_step_from(1.0, name, values)
-    }
-
-    /// The places 1 to `count`, with room for a bar at each.
-    pub(crate) fn places(name: &'static str, count: usize) -> Self {
-        let step = Self::whole(name, [0.0, count as f64]).step;
-        Self { name, step, ends: 0.4 / step..(count as f64 + 0.6) / step }
     }
 
     fn with_step_from(
@@ -78,31 +72,13 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    /// A line through the points, with the point at `chosen` picked out.
-    pub(crate) fn curve(&self, points: &[[f64; 2]], chosen: usize) -> Markup {
-        let line: String =
-            points.iter().map(|&[x, y]| format!("{},{} ", self.left(x), self.top(y))).collect();
-        self.frame(html! {
-            polyline.curve points=(line) {}
-            @for &[x, y] in points {
-                circle.mark cx=(self.left(x)) cy=(self.top(y)) r="3" {
-                    title { (format!("{x}: {y:.4}")) }
-                }
-            }
-            @if let Some(&[x, y]) = points.get(chosen) {
-                circle.chosen cx=(self.left(x)) cy=(self.top(y)) r="5.5" {}
-                text.chosen x=(self.left(x)) y=(self.top(y) - 11.0) text-anchor="middle" { (x) }
-            }
-        })
-    }
-
     /// Bars of this width, centred on the points, each in the colour that its x is given.
     pub(crate) fn bars(
         &self,
         points: &[[f64; 2]],
         width: f64,
         color: impl Fn(f64) -> String,
-    ) -> Markup {
+    ) -> Svg {
         self.frame(html! {
             @for &[x, y] in points {
                 @let (left, right) = (self.left(x - 0.5 * width), self.left(x + 0.5 * width));
@@ -122,26 +98,24 @@ impl Chart {
         tenths(TOP + (1.0 - self.y.share(y)) * (self.height - FOOT - TOP))
     }
 
-    fn frame(&self, marks: Markup) -> Markup {
+    fn frame(&self, marks: Markup) -> Svg {
         let bottom = self.height - FOOT;
-        html! {
-            svg.chart viewBox={ "0 0 " (WIDTH) " " (self.height) } role="img"
-                aria-label={ (self.y.name) " by " (self.x.name) } {
-                @for tick in self.y.ticks() {
-                    path.rule d={ "M" (LEFT) " " (self.top(tick)) "H" (RIGHT) } {}
-                    text x=(LEFT - 7.0) y=(self.top(tick)) dy=".35em" text-anchor="end" {
-                        (self.y.label(tick))
-                    }
+        let content = html! {
+            @for tick in self.y.ticks() {
+                path.rule d={ "M" (LEFT) " " (self.top(tick)) "H" (RIGHT) } {}
+                text x=(LEFT - 7.0) y=(self.top(tick)) dy=".35em" text-anchor="end" {
+                    (self.y.label(tick))
                 }
-                g text-anchor="middle" {
-                    @for tick in self.x.ticks() {
-                        text x=(self.left(tick)) y=(bottom + 18.0) { (self.x.label(tick)) }
-                    }
-                    text x=((LEFT + RIGHT) / 2.0) y=(bottom + 38.0) { (self.x.name) }
-                    text transform="rotate(-90)" x=(-(TOP + bottom) / 2.0) y="12" { (self.y.name) }
-                }
-                (marks)
             }
-        }
+            g text-anchor="middle" {
+                @for tick in self.x.ticks() {
+                    text x=(self.left(tick)) y=(bottom + 18.0) { (self.x.label(tick)) }
+                }
+                text x=((LEFT + RIGHT) / 2.0) y=(bottom + 38.0) { (self.x.name) }
+                text transform="rotate(-90)" x=(-(TOP + bottom) / 2.0) y="12" { (self.y.name) }
+            }
+            (marks)
+        };
+        Svg { kind: "chart", width: WIDTH, height: self.height + 4.0, content }
     }
 }

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::svg::{HALF_WIDTH, Svg};
 use crate::linalg::quantile;
 use crate::report::legend::{Key, Legend};
 use crate::report::palette::{GRAY, Ramp};
@@ -11,12 +12,14 @@ use crate::report::text;
 const SIZE: [f64; 2] = [1000.0, 860.0];
 const MARGIN: f64 = 44.0;
 /// The size of a number on the map, and of a longer name.
-const NUMBER_FONT: f64 = 24.0;
-const NAME_FONT: f64 = 19.0;
+const NUMBER_FONT: f64 = 28.0;
+const NAME_FONT: f64 = 21.0;
 /// On a map of no more dots than this, each one counts, and no name should hide any.
 const FEW_DOTS: usize = 500;
 /// The number of colours that a ramp is drawn in.
 const SHADES: usize = 20;
+/// The turns in which mixed groups are drawn.
+const TURNS: usize = 16;
 
 struct Dot {
     sample: usize,
@@ -54,7 +57,7 @@ impl Map {
     }
 
     /// Coloured and named by group, with a ring around the samples that are `ringed`.
-    pub(crate) fn by_group(&self, legend: &Legend, ringed: impl Fn(usize) -> bool) -> Markup {
+    pub(crate) fn by_group(&self, legend: &Legend, ringed: impl Fn(usize) -> bool) -> Svg {
         let mut groups: Vec<(&Key, Vec<&Dot>)> =
             legend.keys().iter().map(|key| (key, Vec::new())).collect();
         let mut others = Vec::new();
@@ -81,13 +84,24 @@ impl Map {
                 }
             }
             g.names font-size=(names.font()) {
-                @for (key, dots) in &groups { (names.place(&key.name, dots)) }
+                @for (key, dots) in &groups { (names.place(key, dots)) }
             }
         })
     }
 
+    /// Coloured by groups that lie among each other. They are drawn in turns, so that none hides
+    /// the rest.
+    pub(crate) fn mixed(&self, legend: &Legend) -> Svg {
+        self.frame(html! { @for turn in self.dots.chunks(self.len().div_ceil(TURNS).max(1)) {
+            @for (place, key) in legend.keys().iter().enumerate() {
+                (scatter(turn.iter().filter(|dot| legend.place(dot.sample) == Some(place)), &key.color))
+            }
+        } })
+        .with_keys(legend.keys())
+    }
+
     /// Coloured by a value from 0 to 1, with the lowest on top, and grey where there is none.
-    pub(crate) fn by_value(&self, ramp: Ramp, value: impl Fn(usize) -> Option<f64>) -> Markup {
+    pub(crate) fn by_value(&self, ramp: Ramp, value: impl Fn(usize) -> Option<f64>) -> Svg {
         let shade =
             |dot: &Dot| value(dot.sample).map(|value| (value * SHADES as f64).round() as usize);
         let with = |wanted| self.dots.iter().filter(move |dot| shade(dot) == wanted);
@@ -104,11 +118,10 @@ impl Map {
         (85.0 / (self.len() as f64).cbrt()).clamp(3.5, 18.0).ceil()
     }
 
-    fn frame(&self, content: Markup) -> Markup {
-        html! {
-            svg.map viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } stroke-width=(self.diameter())
-                role="img" aria-label="Map of the samples" { (content) }
-        }
+    fn frame(&self, dots: Markup) -> Svg {
+        let scale = HALF_WIDTH / SIZE[0];
+        let content = html! { g transform={ "scale(" (scale) ")" } stroke-width=(self.diameter()) { (dots) } };
+        Svg { kind: "map", width: HALF_WIDTH, height: (scale * SIZE[1]).round(), content }
     }
 }
 
@@ -151,9 +164,9 @@ impl Names<'_> {
 
     /// Writes a name at its dots, moved up or down until it is clear of other names and hides few
     /// dots. A name with no room, or a long one that would hide many, is left to the legend.
-    fn place(&mut self, name: &str, dots: &[&Dot]) -> Markup {
-        let (name, font) = (text::shorten(name, 28), self.font());
-        let reach = [0.5 * text::width(&name) + 0.28, 0.58].map(|reach| (font * reach).round());
+    fn place(&mut self, key: &Key, dots: &[&Dot]) -> Markup {
+        let (name, font) = (text::shorten(&key.name, 28), self.font());
+        let reach = [0.5 * text::width(&name) + 0.35, 0.66].map(|reach| (font * reach).round());
         let [x, y] = middle(dots);
         let x = x.clamp(reach[0], SIZE[0] - reach[0]).round();
         let spare = if self.map.len() <= FEW_DOTS { 0 } else { dots.len() / 10 };
@@ -170,7 +183,8 @@ impl Names<'_> {
             .filter(|area| self.brief || hidden(area) <= 2 * spare);
         self.taken.extend(best);
         html! { @if let Some(Area { center: [x, y], reach: [across, down] }) = best {
-            rect x=(x - across) y=(y - down) width=(2.0 * across) height=(2.0 * down) rx=(down) {}
+            rect x=(x - across) y=(y - down) width=(2.0 * across) height=(2.0 * down) rx=(down)
+                stroke=(key.color) {}
             text x=(x) y=(y) dy=".35em" { (name) }
         } }
     }

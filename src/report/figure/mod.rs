@@ -1,16 +1,13 @@
-//! Figures in inline SVG. They know groups, points and values, and nothing of the methods.
+//! Figures in SVG. They know groups, points and values, and nothing of the methods.
 
+mod bars;
 mod chart;
 mod grid;
 mod map;
-mod similarity;
+mod svg;
 
+pub(super) use bars::{make_up, nesting};
 pub(super) use chart::{Axis, Chart};
-pub(super) use grid::{Cell, Grid, Heading};
+pub(super) use grid::{Cell, Grid, Heading, Mark};
 pub(super) use map::Map;
-pub(super) use similarity::similarity;
-
-/// A coordinate to a tenth of a unit, which prints briefly.
-fn tenths(coordinate: f64) -> f64 {
-    (10.0 * coordinate).round() / 10.0
-}
+pub(super) use svg::STYLE;
