@@ -7,11 +7,11 @@
 //!   labels many samples from a few.
 //!
 //! Samples are rows everywhere. A matrix can be dense or [sparse](matrix::SparseMatrix), of `f64`
-//! or `f32`, and the default methods never copy a large one.
+//! or `f32`, and the default methods never copy a large one. [`Data`] adds gene names and batches.
+//! Both jobs share one [preparation](preprocess), and leave a [`Model`] that labels new samples.
 //!
 //! ```
-//! use simlearn::classify::SscLrr;
-//! use simlearn::cluster::Mpssc;
+//! use simlearn::{Mpssc, SscLrr};
 //! use simlearn::metrics::{accuracy, adjusted_rand_index};
 //! use simlearn::simulate::Counts;
 //!
