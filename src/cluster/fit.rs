@@ -18,6 +18,9 @@ use crate::matrix::Groups;
 use crate::preprocess::{Features, Logged, OwnComponents, Preparation, Prepared};
 use crate::{Context, Notice, Result};
 
+/// Pieces that are less distinct than this are no populations, and do not answer a given count.
+const FAINT: f64 = 0.5;
+
 impl Mpssc {
     /// Clusters the rows of an expression matrix, dense or sparse.
     ///
@@ -160,8 +163,10 @@ impl Mpssc {
     fn levels(&self, first: &Groups, search: &Search<'_>) -> Result<Levels> {
         let Search { features, kernels, cx, .. } = *search;
         let Some(count) = self.clusters else {
-            let (tree, bar) =
-                (search.tree(first, false)?, GroupGraph::DEFAULT_RESOLUTION / self.resolution);
+            let (tree, bar) = (
+                search.tree(first, false)?,
+                (GroupGraph::DEFAULT_RESOLUTION / self.resolution).sqrt(),
+            );
             return Ok(Levels::around(&tree.cut(bar), &tree, bar, features.rows()));
         };
         // To reach a count, spectral clustering halves large clusters before it parts rare ones.
@@ -171,6 +176,7 @@ impl Mpssc {
             let tree = search.tree(&free.clusters, false)?;
             let (distinct, bar) = tree.cut_into(count);
             if distinct.count() == count
+                && bar >= FAINT
                 && search.modularity(&distinct)? > search.modularity(first)?
             {
                 return Ok(Levels::around(&distinct, &tree, bar, features.rows()));

@@ -20,11 +20,11 @@ const SHALLOW: f64 = 0.25;
 const CELL_GENES: usize = 500;
 /// The commonest genes, over which barcodes are compared with draws from one profile.
 const COMMON_GENES: usize = 200;
-/// The most that droplets' counts vary beyond such draws. Real cells of one type mostly give over 0.4.
-const EXCESS_VARIANCE: f64 = 0.25;
+/// The most that droplets' counts vary beyond such draws. Real cells of one type mostly give more.
+const EXCESS_VARIANCE: f64 = 0.4;
 /// The majority that is allowed all of that. A smaller one is more likely to be cells, and is
 /// allowed less in proportion.
-const SURE_MAJORITY: f64 = 50.0;
+const SURE_MAJORITY: f64 = 80.0;
 /// A gene is the shallow barcodes' own beyond this many times its share in the cells.
 const OWN_FOLD: f64 = 5.0;
 /// The most of the ambient profile that may be such genes, as those of burst red cells are.
@@ -94,7 +94,6 @@ fn read_counts(data: &Data<'_>, barcode: usize, row: &mut Row) {
 
 /// The pooled counts of some barcodes.
 struct Profile {
-    barcodes: f64,
     /// Σx for each gene.
     counts: Vec<f64>,
     /// Σx(x − 1) for each gene: the pairs of reads within a barcode that are both of that gene.
@@ -106,7 +105,7 @@ struct Profile {
 impl Profile {
     fn of(data: &Data<'_>, barcodes: &[usize]) -> Self {
         let (zeros, mut row) = (vec![0.0; data.ncols()], Row::default());
-        let mut profile = Self { barcodes: 0.0, counts: zeros.clone(), matches: zeros, pairs: 0.0 };
+        let mut profile = Self { counts: zeros.clone(), matches: zeros, pairs: 0.0 };
         for &barcode in barcodes.iter().step_by(barcodes.len().div_ceil(MOST_READ).max(1)) {
             read_counts(data, barcode, &mut row);
             for (gene, count) in row.iter() {
@@ -115,7 +114,6 @@ impl Profile {
             }
             let total = sum(&row.values);
             profile.pairs += total * (total - 1.0);
-            profile.barcodes += 1.0;
         }
         profile
     }
@@ -126,19 +124,20 @@ impl Profile {
         self.counts.iter().map(|count| (count + 0.5) / total).collect()
     }
 
-    /// The common genes' mean of variance/mean − 1, less two standard errors. Among draws from one
-    /// profile it is 0, since a pair of reads is then of one gene with chance p².
+    /// The root mean square of variance/mean − 1 over the common genes, beyond what chance gives.
+    /// Among draws from one profile it is 0, since a pair of reads is then of one gene with chance p².
     fn excess_variance(&self) -> f64 {
         let mut genes: Vec<_> =
             self.counts.iter().zip(&self.matches).filter(|gene| *gene.0 > 0.0).collect();
         genes.sort_by(|a, b| b.0.total_cmp(a.0));
         genes.truncate(COMMON_GENES);
-        let (total, count) = (sum(&self.counts), genes.len() as f64);
-        let excess = |(&reads, &matches): (&f64, &f64)| {
-            (matches - self.pairs * (reads / total).powi(2)) / reads
+        let total = sum(&self.counts);
+        let square = |&(&reads, &matches): &(&f64, &f64)| {
+            (matches / reads - self.pairs * reads / total.powi(2)).powi(2)
         };
-        genes.into_iter().map(excess).sum::<f64>() / count
-            - 2.0 * (2.0 / (count * self.barcodes)).sqrt()
+        // Chance adds 2·pairs/total² on average, and twice that is allowed for.
+        let chance = 4.0 * self.pairs / total.powi(2);
+        (genes.iter().map(square).sum::<f64>() / genes.len() as f64 - chance).max(0.0).sqrt()
     }
 
     fn own_share(&self, cells: &Self) -> f64 {

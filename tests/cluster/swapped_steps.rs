@@ -146,7 +146,10 @@ fn each_replaced_step_shows_in_the_result() {
     assert!(ari(&truth, &usual) == 1.0 && !is_central(&usual) && usual.kernel_weights()[0] < 1.0);
 
     assert_eq!(fit(default().stage(Own).clusters(2)).cluster_sizes(), [60, 30]);
-    assert_eq!(fit(default().kernels(Own).without_polish()).cluster_sizes(), [45, 45]);
+    assert_eq!(
+        fit(default().kernels(Own).without_polish().without_merge()).cluster_sizes(),
+        [45, 45]
+    );
     assert_eq!(fit(default().grouping(Own)).groups().sizes(), [9; 10]);
     assert_eq!(fit(default().count(Own).without_merge()).cluster_count(), 5);
     assert_eq!(fit(default().count(Own).resolution(0.1).without_merge()).cluster_count(), 5);
