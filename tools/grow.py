@@ -2,7 +2,7 @@
 """Make a large labelled count matrix that looks like a real one, for speed and memory runs.
 
 Each new cell draws its counts from a random mixture of one real cell and some of that cell's
-nearest neighbours with the same label, at that cell's depth. Sparsity, depth and cluster
+nearest neighbours with the same label and batch, at that cell's depth. Sparsity, depth and cluster
 shapes follow the source, and no two cells are copies.
 
 usage: grow.py SOURCE.h5ad CELLS OUT.h5ad [SEED]
@@ -14,7 +14,6 @@ from typing import Any
 
 import anndata
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 from numpy.typing import NDArray
 from sklearn.decomposition import TruncatedSVD
@@ -50,9 +49,10 @@ def draw(
         yield sp.csr_matrix((ones, (cell, gene)), shape=(len(block), counts.shape[1]))
 
 
-def main(source: str, cells: str, out: str, seed: str = "0") -> None:
+def main(source: str, cells: str, out: str, seed: str | int = 0) -> None:
     real = anndata.read_h5ad(source)
-    counts, labels = sp.csr_matrix(real.X), real.obs["label"].to_numpy()
+    counts, kept = sp.csr_matrix(real.X), real.obs.filter(["label", "batch"])
+    labels = kept.groupby(list(kept), observed=True).ngroup().to_numpy()
     depth = np.asarray(counts.sum(1)).ravel().astype(int)
     rng = np.random.default_rng(int(seed))
     origin = rng.integers(len(labels), size=int(cells))
@@ -60,8 +60,7 @@ def main(source: str, cells: str, out: str, seed: str = "0") -> None:
     parents = pools[origin[:, None], rng.integers(POOL, size=(len(origin), PARENTS))]
     parents[:, 0] = origin
     matrix = sp.vstack(list(draw(counts, depth, parents, rng)), format="csr")
-    obs = pd.DataFrame({"label": pd.Categorical(labels[origin])})
-    obs.index = [f"c{i}" for i in range(len(origin))]
+    obs = kept.iloc[origin].set_axis([f"c{i}" for i in range(len(origin))])
     anndata.AnnData(matrix, obs=obs, var=real.var).write_h5ad(out)
 
 

@@ -4,6 +4,7 @@
 The program is timed as a whole process. A peer is timed warm: its imports and compilation are
 not counted. Each time is the best of two. A peer's memory includes some 300 MB of Python and
 imports, so compare memory on large files only. The last line is the lead over the fastest peer.
+Where a file has `obs["batch"]`, all correct for it: scanpy by Harmony, and scranpy by MNN.
 
 usage: race.py BINARY FILE.h5ad...
 """
@@ -19,6 +20,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import h5py
+from numpy.typing import NDArray
+
 
 def best_of_two(job: Callable[[], object]) -> float:
     times = []
@@ -33,21 +37,23 @@ def peak_megabytes(who: int) -> float:
     return resource.getrusage(who).ru_maxrss / 1024
 
 
-def time_program(binary: str, file: str) -> tuple[float, float, Any]:
+def time_program(binary: str, file: str) -> tuple[float, float, list[str]]:
+    with h5py.File(file) as contents:
+        batch = ["--batch", "batch"] if "batch" in contents["obs"] else []
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "labels.csv")
-        command = [binary, "cluster", file, "--quiet", "-o", str(out)]
+        command = [binary, "cluster", file, *batch, "--quiet", "-o", str(out)]
         seconds = best_of_two(lambda: subprocess.run(command, check=True))
         labels = [row.rsplit(",", 1)[1] for row in out.read_text().splitlines()[1:]]
     return seconds, peak_megabytes(resource.RUSAGE_CHILDREN), labels
 
 
-def time_peer(name: str, file: str) -> tuple[float, float, Any]:
+def time_peer(name: str, file: str) -> tuple[float, float, NDArray[Any]]:
     import anndata
     import peers
 
-    def job() -> Any:
-        return peers.FASTEST[name](anndata.read_h5ad(file))
+    def job() -> NDArray[Any]:
+        return peers.fastest(name, anndata.read_h5ad(file))
 
     labels = job()
     megabytes = peak_megabytes(resource.RUSAGE_SELF)
