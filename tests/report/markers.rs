@@ -103,7 +103,8 @@ fn counts_are_compared_at_equal_depth() {
 
 #[test]
 fn intensities_below_the_floor_tie_at_zero() {
-    let x = mat![[-20.0, 80.0], [12.0, 40.0], [160.0, 20.0], [20.0, 640.0], [320.0, 3.0]];
+    // The negative values set the floor at 20.
+    let x = mat![[-20.0, 80.0], [12.0, 40.0], [160.0, 20.0], [20.0, 640.0], [320.0, -20.0]];
     let logs = mat![[0.0, 2.0], [0.0, 1.0], [3.0, 0.0], [0.0, 5.0], [4.0, 0.0]];
     let labels = [0, 0, 1, 1, 1].map(Some);
     assert_definitions(&search(Scale::Intensities).find(&x, &labels).unwrap(), &logs, &labels, 1.0);
