@@ -5,7 +5,7 @@ use std::collections::HashMap;
 /// How well each cluster and each sample's company come back when a quarter of the samples are
 /// left out and the rest are clustered again, in eight such refits (after Hennig, 2007).
 ///
-/// Both figures are mean Jaccard indices, from 0 to 1. A cluster above 0.85 is stable. One below 0.6
+/// Both figures are mean Jaccard indices, from 0 for the overlap of chance to 1. A cluster above 0.85 is stable. One below 0.6
 /// should not be reported as a type.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -32,9 +32,14 @@ impl Stability {
                 news[new] += 1.0;
                 *shared.entry((old, new)).or_insert(0.0) += 1.0;
             }
-            shared
-                .iter_mut()
-                .for_each(|(&(old, new), both)| *both /= olds[old] + news[new] - *both);
+            let total: f64 = olds.iter().sum();
+            for (&(old, new), both) in &mut shared {
+                let jaccard = |both: f64| both / (olds[old] + news[new] - both);
+                // A cluster of most samples overlaps another such by chance alone.
+                let chance =
+                    if olds[old] < total { jaccard(olds[old] * news[new] / total) } else { 0.0 };
+                *both = ((jaccard(*both) - chance) / (1.0 - chance)).max(0.0);
+            }
             let mut best = vec![None::<f64>; count];
             shared.iter().for_each(|(&(old, _), &index)| {
                 best[old] = Some(best[old].unwrap_or(0.0).max(index))

@@ -118,7 +118,8 @@ fn cell_types_transfer_among_many_sparse_cells() {
     let markers = simlearn::markers::MarkerSearch::default().find(cells.matrix(), &truth).unwrap();
     for class in 0..5 {
         let gene = found.key_genes(class)[0].gene;
-        assert!(markers.of(class)[..5].iter().any(|marker| marker.gene == gene));
+        let auc = |gene| markers.compare(class, gene).map_or(0.0, |marker| marker.auc);
+        assert!((0..300).filter(|&other| auc(other) > auc(gene)).count() < 5);
     }
 }
 
