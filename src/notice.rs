@@ -174,7 +174,7 @@ impl fmt::Display for Notice {
             }
             Self::OneGroup => f.write_str(
                 "there are no markers, because one group has nothing to be compared with; to split \
-                 it, raise the resolution or give a number of clusters",
+                 a single cluster, raise the resolution or give a number of clusters",
             ),
             Self::NoMarkers(groups) => write!(
                 f,

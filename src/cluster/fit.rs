@@ -16,7 +16,7 @@ use crate::kernel::KernelSet;
 use crate::linalg::{hash_order, inverse_permutation};
 use crate::matrix::Groups;
 use crate::preprocess::{Features, Logged, OwnComponents, Preparation, Prepared};
-use crate::{Context, Notice, Result};
+use crate::{Context, Error, Notice, Result};
 
 /// Pieces that are less distinct than this are no populations, and do not answer a given count.
 const FAINT: f64 = 0.5;
@@ -74,7 +74,8 @@ impl Mpssc {
         found.model = Some(model::fit(transform, &features, &labels, found.cluster_count())?);
         if self.stability {
             let refits = self.refit(preparation, &logged, &features, cx)?;
-            found.stability = Some(Stability::of(found.labels(), found.cluster_count(), &refits));
+            let stability = Stability::of(found.labels(), found.cluster_count(), &refits);
+            found.stability = (!refits.is_empty()).then_some(stability);
         }
         Ok(found)
     }
@@ -100,10 +101,13 @@ impl Mpssc {
                     |&i: &usize| features.rows()[i].is_some_and(|row| places[row] % FOLDS != fold);
                 part.samples = logged.samples.iter().copied().filter(stays).collect();
                 let quiet = &cx.unobserved();
-                let features = preparation.reduce(&part, &|_| true, quiet)?.features;
-                refits.push(
-                    self.cluster_features(preparation, &part, &features, quiet)?.labels().to_vec(),
-                );
+                let refit = preparation.reduce(&part, &|_| true, quiet).and_then(|prepared| {
+                    self.cluster_features(preparation, &part, &prepared.features, quiet)
+                });
+                match refit {
+                    Err(Error::TooFew { .. }) => {}
+                    refit => refits.push(refit?.labels().to_vec()),
+                }
                 cx.progress(Stage::Stability, refits.len(), DIVISIONS * FOLDS)?;
             }
         }

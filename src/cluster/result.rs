@@ -58,7 +58,8 @@ impl Clustering {
         &self.levels.fine
     }
 
-    /// The clusters' stability, if it was [asked for](super::Mpssc::stability).
+    /// The clusters' stability, if it was [asked for](super::Mpssc::stability) and three quarters of
+    /// the samples are enough for the count.
     pub fn stability(&self) -> Option<&Stability> {
         self.stability.as_ref()
     }

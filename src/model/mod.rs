@@ -89,7 +89,7 @@ impl Model {
         self.inverse_temperature
     }
 
-    /// Sets the scale and the screening of new data, in place of the fit's settings.
+    /// Sets the scale or the screening of new data, as [`Transform::scaling`] does.
     #[must_use]
     pub fn scaling(self, scaling: Scaling) -> Self {
         Self { transform: self.transform.scaling(scaling), ..self }

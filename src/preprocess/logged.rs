@@ -22,6 +22,8 @@ pub(crate) struct Logged<'a> {
     /// Whether each gene varies and was measured throughout. Rows hold no others.
     pub(crate) used: Vec<bool>,
     pub(super) facts: Vec<SampleFacts>,
+    /// Whether the caller's scale is another than the values suggest.
+    pub(super) overruled: bool,
     /// One for each part of the data.
     scales: Vec<LogScale>,
     /// Whether the data hold entries of genes that are not used.
@@ -100,9 +102,11 @@ impl<'a> Logged<'a> {
         let mut shapes: Vec<Shape> = data.parts().map(|mut part| shape_of(&mut part)).collect();
         let scale_of = |shape: &mut Shape| {
             let untold = fitted.filter(|_| !shape.is_telling()).map(LogScale::scale);
-            scaling.scale.or(untold).unwrap_or_else(|| shape.scale())
+            untold.unwrap_or_else(|| shape.scale())
         };
-        let kinds: Vec<Scale> = shapes.iter_mut().map(scale_of).collect();
+        let detected: Vec<Scale> = shapes.iter_mut().map(scale_of).collect();
+        let kinds = Vec::from_iter(detected.iter().map(|&kind| scaling.scale.unwrap_or(kind)));
+        let overruled = kinds != detected;
         check_counts(&data, &facts, &kinds, scaling, cx)?;
         let samples = screen(&data, &facts, &kinds, scaling.min_genes, labelled, cx);
 
@@ -124,7 +128,7 @@ impl<'a> Logged<'a> {
             *scale = fitted.map_or(*scale, |fitted| fitted.for_new(*scale));
         }
         let (drops_genes, fill, absent) = (used.contains(&false), Vec::new(), Row::default());
-        Ok(Self { data, samples, used, facts, scales, drops_genes, fill, absent })
+        Ok(Self { data, samples, used, facts, overruled, scales, drops_genes, fill, absent })
     }
 
     /// The scale of the largest part of the data.

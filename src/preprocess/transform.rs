@@ -53,6 +53,8 @@ impl Transform {
         profile_width: Option<usize>,
     ) -> Self {
         let (names, scale) = (logged.data.genes().cloned(), logged.log_scale());
+        // New data have a scale of their own, unless detection has just failed on data like them.
+        let scaling = Scaling { scale: scaling.scale.filter(|_| logged.overruled), ..scaling };
         Self {
             names,
             scaling,
@@ -91,10 +93,11 @@ impl Transform {
         self.reduction.axes.as_ref().map(|axes| axes.loadings.as_ref())
     }
 
-    /// Sets the scale and the screening of new data, in place of the fit's settings.
+    /// Sets the scale or the screening of new data. By default their scale is detected, unless the
+    /// fit was given another than it would have detected, and they are screened as the fit's were.
     #[must_use]
     pub fn scaling(self, scaling: Scaling) -> Self {
-        Self { scaling, ..self }
+        Self { scaling: scaling.or(self.scaling), ..self }
     }
 
     /// Leaves new samples uncorrected, so that each one's features depend on it alone.

@@ -248,7 +248,13 @@ impl<'a> Report<'a> {
             (None, Some(features)) => Atlas::of(features, legend, cx),
             (None, None) => {
                 let steps = Preparation::from(PrincipalComponents::default().scaling(scaling));
-                Atlas::of(&steps.fit(&self.data, cx)?.features, legend, cx)
+                match steps.fit(&self.data, cx) {
+                    Err(crate::Error::TooFew { .. }) => {
+                        let origin = faer::Mat::zeros(self.data.nrows(), 2);
+                        Ok(Atlas::given("a single sample", origin.as_ref(), legend, cx))
+                    }
+                    prepared => Atlas::of(&prepared?.features, legend, cx),
+                }
             }
         }
     }

@@ -234,6 +234,7 @@ fn bad_input_is_refused() {
     assert_refused(lrr.solve_with_dictionary(x, x.subcols(0, 2)), "genes in the dictionary");
     assert_refused(lrr.solve_with_dictionary(x, x.subrows(0, 2)).unwrap().affinity(), "dictionary");
     assert_refused(lrr.solve(x.subrows(0, 0)), "too few samples");
+    simlearn::memory::set_limit(16 << 30);
     assert_refused(lrr.solve(MatRef::from_repeated_ref(&1.0, 100_000, 20_000)), "GiB");
     assert_refused(lrr.clone().lambda(-1.0).solve(x), "λ is -1");
     assert_refused(lrr.solver(LrrAdmm::default().tolerance(f64::NAN)).solve(x), "tolerance");

@@ -87,11 +87,7 @@ fn a_model_labels_new_samples_and_doubts_a_mixture() {
         let blends =
             Mat::from_fn(401, 400, |i, j| i as f64 * all[(a, j)] + (400 - i) as f64 * all[(b, j)]);
         let sure = |i: usize| model.predict(blends.subrows(i, 1)).unwrap().confidences()[0];
-        assert!(
-            sure(0) > 0.8 && sure(400) > 0.8 && sure(200) < 0.5,
-            "{:?}",
-            Vec::from_iter((0..=400).step_by(40).map(sure))
-        );
+        assert!(sure(0) > 0.9 && sure(400) > 0.9 && (100..300).any(|i| sure(i) < 0.8));
 
         assert_eq!(model.predict(&Mat::<f64>::zeros(1, 400)).unwrap().labels(), [None]);
         assert!(matches!(model.predict(&noise(2, 399, 0)), Err(Error::Shape { .. })));

@@ -92,6 +92,12 @@ fn types_are_stable_and_cuts_through_noise_are_not() {
 }
 
 #[test]
+fn too_few_samples_for_a_refit_still_get_their_clusters() {
+    let found = Mpssc::default().clusters(7).stability(true).fit(&noise(8, 20, 0)).unwrap();
+    assert_eq!((found.cluster_count(), found.stability()), (7, None));
+}
+
+#[test]
 fn k_means_needs_no_dense_kernels() {
     let (data, truth) = blobs(30_000, 4, 3, 14.0);
     assert_eq!(ari(&truth, &Mpssc::kmeans().clusters(3).fit(&data).unwrap()), 1.0);

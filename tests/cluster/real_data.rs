@@ -125,8 +125,10 @@ fn real_types_are_stable_and_cuts_through_one_are_not() {
         let found = Mpssc::default().clusters(clusters).stability(true).fit(&cells).unwrap();
         mean(found.stability().unwrap().clusters())
     };
-    let (types, cuts) =
-        (stability(&["CD19+ B", "CD56+ NK", "CD14+ Monocyte"], 3), stability(&["CD19+ B"], 4));
+    let (types, cuts) = (
+        stability(&["CD19+ B", "CD56+ NK", "CD14+ Monocyte"], 3),
+        stability(&["CD8+/CD45RA+ Naive Cytotoxic"], 4),
+    );
     println!("three types {types:.2}, one type in four {cuts:.2}");
     assert!(types > 0.95 && cuts < 0.6, "{types} and {cuts}");
 }

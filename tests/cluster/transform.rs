@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use simlearn::data::Genes;
 use simlearn::faer::Mat;
-use simlearn::preprocess::{FeatureStage, Features, Preparation, Scaling};
+use simlearn::preprocess::{
+    FeatureStage, Features, Preparation, PrincipalComponents, Scale, Scaling,
+};
 use simlearn::{Context, Data, Error, Mpssc, Notice, Result, SscLrr};
 
 use crate::support::{counts, pick_rows};
@@ -83,7 +85,8 @@ fn genes_are_found_by_name_in_any_order_and_case() {
 #[test]
 fn new_data_have_a_scale_of_their_own() {
     let ((data, _), cx) = (counts(90), Context::default());
-    let fit = Preparation::default().fit(&data, &cx).unwrap();
+    let declared = PrincipalComponents::default().scaling(Scaling::default().scale(Scale::Counts));
+    let fit = Preparation::from(declared).fit(&data, &cx).unwrap();
     let logged = Preparation::from(Scaling::default()).fit(&data, &cx).unwrap();
     let mut base_two = Mat::zeros(90, 400);
     for (column, &gene) in logged.features.values().col_iter().zip(logged.transform.genes()) {

@@ -135,6 +135,7 @@ fn impossible_settings_are_refused() {
     for (result, cause) in refusals {
         assert!(result.unwrap_err().to_string().contains(cause), "{cause}");
     }
+    simlearn::memory::set_limit(16 << 30);
     for samples in [100_000_000, usize::MAX] {
         assert!(matches!(counts().samples(samples).generate(0), Err(Error::TooLarge { .. })));
         let mixture = SparseMixture::default().samples(samples);

@@ -101,6 +101,7 @@ fn fusion_admms() {
     refused(problem.objective(ones(3, 4)), "rows of X");
     refused(ReweightedAdmm::default().tolerance(-1.0).solve(&problem, &cx()), "tolerance is -1");
     refused(PairwiseAdmm::default().max_iterations(0).solve(&problem, &cx()), "limit is 0");
+    simlearn::memory::set_limit(16 << 30);
     let large = FusionProblem::new(Mat::<f64>::identity(1630, 1630).as_ref(), 2, 0.1).unwrap();
     refused(PairwiseAdmm::default().solve(&large, &cx()), "reweighted");
 }

@@ -18,6 +18,8 @@ pub(crate) enum Failure {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("{option} has no effect with --method {method}; it is for: {methods}")]
     Inapplicable { option: &'static str, method: String, methods: String },
+    #[error("{0}")]
+    Unused(&'static str),
     #[error("the result was written, but not the markers or the report: {0}")]
     AfterResult(#[source] Box<Self>),
 }
@@ -25,7 +27,11 @@ pub(crate) enum Failure {
 impl Failure {
     /// 2 for a mistake in the options, as from clap, and otherwise 1.
     pub(crate) fn status(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::Inapplicable { .. }) { 2 } else { 1 })
+        ExitCode::from(if matches!(self, Self::Inapplicable { .. } | Self::Unused(_)) {
+            2
+        } else {
+            1
+        })
     }
 
     /// What to do next, where the library's message cannot name the option.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use simlearn::Notice;
 use simlearn::io::{
-    Dataset, Decimal, FileError, LabelFile, Labels, Reader, SampleTable, SamplesIn, Study,
+    Dataset, Decimal, Fault, FileError, LabelFile, Labels, Reader, SampleTable, SamplesIn, Study,
 };
 
 use crate::console::{Console, preview};
@@ -73,6 +73,11 @@ impl Input {
         let batch = self.batch.as_deref();
         let [label_path, batch_path] = [labels, batch]
             .map(|name| name.map(Path::new).filter(|path| path.exists() && !path.is_dir()));
+        if self.label_column.is_some() && labels.is_some() && label_path.is_none() {
+            return Err(Failure::Unused(
+                "--label-column is for a file of labels, and there is none of that name",
+            ));
+        }
         let paths = self.paths.iter().map(PathBuf::as_path);
         sinks.keep_off(&Vec::from_iter(paths.chain(label_path).chain(batch_path)))?;
         console.doing("reading");
@@ -136,9 +141,12 @@ impl Input {
     }
 }
 
-/// The batches in a table: its column `batch`, or else its only one.
+/// The batches in a table: its column `batch`, or else the one that would serve as labels.
 fn batches_in(file: LabelFile, study: &Study) -> Result<Labels, FileError> {
-    study.labels_in(&file.clone().column("batch")).or_else(|_| study.labels_in(&file))
+    study.labels_in(&file.clone().column("batch")).or_else(|error| match error.fault() {
+        Fault::NotFound { .. } => study.labels_in(&file),
+        _ => Err(error),
+    })
 }
 
 /// The batches in a column, which every input must have.
@@ -166,9 +174,9 @@ impl Loaded {
     /// What the readers of the inputs and of the labels decided or left out, each once.
     pub(crate) fn notices(&self) -> Vec<&Notice> {
         let of_labels = self.labels.iter().chain(self.study.batches()).flat_map(Labels::notes);
-        let mut notices = Vec::new();
+        let mut notices: Vec<&Notice> = Vec::new();
         for notice in self.study.inputs().iter().flat_map(Dataset::notes).chain(of_labels) {
-            if !notices.contains(&notice) {
+            if !notices.iter().any(|seen| seen.to_string() == notice.to_string()) {
                 notices.push(notice);
             }
         }

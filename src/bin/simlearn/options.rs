@@ -31,8 +31,12 @@ enum ScaleName {
 }
 
 impl ScalingOptions {
-    pub(crate) fn if_given(&self) -> Option<Scaling> {
-        Some(self.scaling()).filter(|&scaling| scaling != Scaling::default())
+    /// An embedding has no genes to count, so only the 0 that keeps every sample has a meaning.
+    pub(crate) fn check(&self, embedding: &Option<String>) -> Result<(), Failure> {
+        match embedding.is_some() && self.min_genes.is_some_and(|genes| genes > 0) {
+            true => Err(Failure::Unused("with --embedding, --min-genes can only be 0")),
+            false => Ok(()),
+        }
     }
 
     pub(crate) fn correction(&self) -> Option<MutualNeighbors> {

@@ -3,7 +3,7 @@
 use simlearn::faer::Mat;
 use simlearn::io::{H5ad, SampleTable};
 use simlearn::preprocess::{Features, Preparation, PrincipalComponents, Scaling};
-use simlearn::{Context, layout};
+use simlearn::{Context, Error, layout};
 
 use crate::Common;
 use crate::console::Console;
@@ -35,7 +35,14 @@ pub(crate) fn write<'a>(
         Basis::Fit(features) => features.clone(),
         Basis::Input(scaling) => {
             let steps = Preparation::from(PrincipalComponents::default().scaling(scaling));
-            steps.fit(&loaded.study, &cx)?.features
+            match steps.fit(&loaded.study, &cx) {
+                // A single sample has no components and no map.
+                Err(Error::TooFew { .. }) => {
+                    console.notes(&H5ad::new(&loaded.study).write(&table, output)?);
+                    return Ok(());
+                }
+                prepared => prepared?.features,
+            }
         }
     };
     let (rows, values) = (features.rows(), features.values());

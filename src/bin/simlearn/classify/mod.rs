@@ -65,6 +65,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Result<(), Failure> {
+    options.settings.scaling.check(&options.embedding)?;
     let steps = options.settings.steps()?.seed(common.seed).observer(console.clone());
     let mut sinks = options.extras.sinks(common)?;
     sinks.probabilities = sinks.open(options.probabilities.as_deref())?;
@@ -121,20 +122,17 @@ impl Job<'_> {
         }
         self.write_fit(&found, &reference)?;
         drop(reference);
-        self.predict(found.model(), &query)
+        self.predict(found.model().clone(), &query)
     }
 
     fn with_model(&self, path: &Path) -> Result<(), Failure> {
         self.sinks.keep_off(&[path])?;
         let mut model = Model::load(path)?;
-        if let Some(scaling) = self.options.settings.scaling.if_given() {
-            model = model.scaling(scaling);
-        }
         if self.options.settings.scaling.correction().is_none() {
             model = model.without_correction();
         }
         summary::model(path, &model, self.console);
-        self.predict(&model, &self.options.input.load(None, &self.sinks, self.console)?)
+        self.predict(model, &self.options.input.load(None, &self.sinks, self.console)?)
     }
 
     fn without_placeholders(&self, mut loaded: Loaded) -> Loaded {
@@ -159,8 +157,9 @@ impl Job<'_> {
         Ok((found, known))
     }
 
-    fn predict(&self, model: &Model, query: &Loaded) -> Result<(), Failure> {
+    fn predict(&self, model: Model, query: &Loaded) -> Result<(), Failure> {
         let Self { options, sinks, common, console } = self;
+        let model = model.scaling(options.settings.scaling.scaling());
         query.announce(console);
         let cx = Context::default().observer((*console).clone());
         let predictions = match &options.embedding {

@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::options::name_of;
 use crate::result::{self, Basis};
-use method::Settings;
+use method::{Method, Settings};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -53,6 +53,7 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
         .stability(options.stability)
         .seed(common.seed)
         .observer(console.clone());
+    options.settings.scaling.check(&options.embedding)?;
     let sinks = options.extras.sinks(common)?;
     let mut input = options.input.clone();
     let reads_only_embedding =
@@ -72,7 +73,7 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
     announce(&found, console);
     let mut table = SampleTable::new(study.samples()).clusters("cluster", found.labels());
     // AnnData has room for every level, so it always gets them.
-    if options.levels || sinks.anndata().is_some() {
+    if options.levels || sinks.anndata().is_some() && options.settings.method == Method::Default {
         let (coarse, fine) = (found.coarse(), found.fine());
         console.say(
             "levels",
@@ -85,6 +86,11 @@ pub(crate) fn run(options: &Options, common: &Common, console: &Console) -> Resu
             Vec::from_iter(stability.clusters().iter().map(|figure| format!("{figure:.2}")));
         console.say("stability", preview(&figures, figures.len()));
         table = table.numbers("stability", stability.samples().iter().copied());
+    } else if options.stability {
+        console.print(line(
+            "warning",
+            "no stability: three quarters of the samples are too few to cluster",
+        ));
     }
     let basis =
         found.features().map_or(Basis::Input(options.settings.scaling.scaling()), Basis::Fit);
