@@ -1,18 +1,23 @@
 //! How clearly two sets of samples are different populations, and joining those that are not.
 
-use faer::{Col, Mat, MatRef};
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
 
 use super::discriminant::{solve_with_ridge, trace};
 use super::tree::Tree;
 use crate::Result;
 use crate::grouping::Links;
-use crate::linalg::{gram, inner};
+use crate::linalg::simd::{dot, squared_distance, sum_pairs, vectorised};
+use crate::linalg::{arg_max, gram, inner};
 use crate::preprocess::FEWEST_FOR_DIRECTIONS;
 
 /// The share of its mean eigenvalue that is added to a pair's covariance.
 const RIDGE: f64 = 0.3;
 /// Less contact than this counts as none.
 const NO_CONTACT: f64 = 1e-3;
+/// Sets that do not touch, and pass this many times their bar along the line between their means, need
+/// no discriminant.
+const PLAIN: f64 = 2.0;
 
 /// What two sets must show to be apart.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +35,7 @@ pub(super) struct Population {
     pub(super) size: f64,
     /// The clusters of the first cut that it has samples of.
     pub(super) origins: Vec<Origin>,
-    mean: Col<f64>,
+    mean: Mat<f64>,
     /// Σ(x − mean)(x − mean)ᵀ.
     scatter: Mat<f64>,
 }
@@ -48,8 +53,8 @@ impl Population {
     pub(super) fn new(tree: Tree, points: MatRef<'_, f64>, members: &[usize]) -> Self {
         let mut own = Mat::from_fn(points.ncols(), members.len(), |j, i| points[(members[i], j)]);
         let size = members.len() as f64;
-        let mean = &own * Col::full(members.len(), size.recip());
-        own.col_iter_mut().for_each(|mut point| point -= &mean);
+        let mean = &own * Mat::full(members.len(), 1, size.recip());
+        own.col_iter_mut().for_each(|mut point| point -= mean.col(0));
         Self { tree, size, origins: Vec::new(), mean, scatter: gram(own.as_ref()) }
     }
 
@@ -75,21 +80,39 @@ impl Population {
         }
         // One standard error more, since a cut through few samples finds gaps by chance.
         let bar = bars.separation * (1.0 + (self.size + other.size).sqrt().recip());
-        Ok(contrast.min((self.separation(other)? / bar).powi(2)))
+        // Most pairs do not touch. The line between their means is nearly always enough to part them.
+        let plain = self.plain_separation(other);
+        let separation =
+            if contact == 0.0 && plain > PLAIN * bar { plain } else { self.separation(other)? };
+        Ok(contrast.min((separation / bar).powi(2)))
     }
 
     /// The chord between the means' directions, or in few dimensions their relative distance.
     fn difference(&self, other: &Self) -> f64 {
-        let [a, b] = [self, other].map(|side| side.mean.norm_l2().max(f64::MIN_POSITIVE));
-        match self.mean.nrows() >= FEWEST_FOR_DIRECTIONS {
-            true => (&self.mean / a - &other.mean / b).norm_l2(),
-            false => (&self.mean - &other.mean).norm_l2() / (0.5 * (a + b)),
+        let (first, second) = (self.mean.col_as_slice(0), other.mean.col_as_slice(0));
+        let [a, b] = [first, second].map(|mean| dot(mean, mean).sqrt().max(f64::MIN_POSITIVE));
+        match first.len() >= FEWEST_FOR_DIRECTIONS {
+            true => sum_pairs(first, second, |x, y| (x / a - y / b).powi(2)).sqrt(),
+            false => squared_distance(first, second).sqrt() / (0.5 * (a + b)),
         }
+    }
+
+    /// The separation along the line between the means.
+    fn plain_separation(&self, other: &Self) -> f64 {
+        let gap = Vec::from_iter(
+            other.mean.col(0).iter().zip(self.mean.col(0).iter()).map(|(a, b)| a - b),
+        );
+        let along = |scatter: &Mat<f64>| {
+            (0..gap.len()).map(|j| gap[j] * dot(scatter.col_as_slice(j), &gap)).sum::<f64>()
+        };
+        let variance = vectorised!(along(&self.scatter) + along(&other.scatter))
+            / (self.size + other.size - 2.0).max(1.0);
+        dot(&gap, &gap) / variance.max(f64::MIN_POSITIVE).sqrt()
     }
 
     fn separation(&self, other: &Self) -> Result<f64> {
         let within = (&self.scatter + &other.scatter) / (self.size + other.size - 2.0).max(1.0);
-        let gap = (&other.mean - &self.mean).as_mat().to_owned();
+        let gap = &other.mean - &self.mean;
         let ridge = RIDGE * trace(&within) / within.nrows() as f64;
         if ridge <= 1e-20 * gap.squared_norm_l2() {
             return Ok(if gap.norm_max() > 0.0 { f64::MAX.sqrt() } else { 0.0 });
@@ -106,34 +129,27 @@ pub(super) fn join_below<const GRAPHS: usize>(
     bar: f64,
     populations: Vec<Population>,
     mut links: [Links; GRAPHS],
-    distinctness: impl Fn(&Population, &Population, [f64; GRAPHS]) -> Result<f64>,
+    distinctness: impl Fn(&Population, &Population, [f64; GRAPHS]) -> Result<f64> + Sync,
 ) -> Result<(Vec<Population>, f64)> {
-    let count = populations.len();
     let mut slots: Vec<Option<Population>> = populations.into_iter().map(Some).collect();
-    // Pair (a, b) with a < b is at [b][a].
-    let mut pairs: Vec<Vec<f64>> = (0..count).map(|b| vec![f64::INFINITY; b]).collect();
-    let mut changed: Vec<usize> = (0..count).collect();
+    let mut rows: Vec<Pairs> =
+        (0..slots.len()).map(|b| Pairs { values: vec![f64::INFINITY; b], least: 0 }).collect();
+    let mut changed: Vec<usize> = (0..slots.len()).collect();
     loop {
-        for (b, row) in pairs.iter_mut().enumerate() {
-            let partners =
-                if changed.contains(&b) { Vec::from_iter(0..b) } else { changed.clone() };
-            for a in partners.into_iter().filter(|&a| a < b) {
-                row[a] = match (&slots[a], &slots[b]) {
-                    (Some(first), Some(second)) => distinctness(
-                        first,
-                        second,
-                        links.each_ref().map(|links| links.contact(a, b)),
-                    )?,
-                    _ => f64::INFINITY,
-                };
+        let pair = |a: usize, b: usize| match (&slots[a], &slots[b]) {
+            (Some(first), Some(second)) => {
+                distinctness(first, second, links.each_ref().map(|links| links.contact(a, b)))
             }
-        }
-        let all = pairs
-            .iter()
-            .enumerate()
-            .flat_map(|(b, row)| row.iter().enumerate().map(move |(a, &x)| (x, a, b)));
-        let (least, a, b) = all
-            .fold((f64::INFINITY, 0, 0), |least, pair| if pair.0 < least.0 { pair } else { least });
+            _ => Ok(f64::INFINITY),
+        };
+        rows.par_iter_mut().enumerate().with_min_len(64).try_for_each(|(b, row)| match changed
+            .contains(&b)
+        {
+            true => row.update(0..b, |a| pair(a, b)),
+            false => row.update(changed.iter().copied().filter(|&a| a < b), |a| pair(a, b)),
+        })?;
+        let b = arg_max(rows.iter().map(|row| -row.minimum()));
+        let (a, least) = (rows[b].least, rows[b].minimum());
         if least >= bar {
             return Ok((slots.into_iter().flatten().collect(), least));
         }
@@ -141,5 +157,34 @@ pub(super) fn join_below<const GRAPHS: usize>(
             slots[a].take().zip(slots[b].take()).map(|(first, second)| first.join(second, least));
         links.iter_mut().for_each(|links| links.absorb(a, b));
         changed = vec![a, b];
+    }
+}
+
+/// One population's distinctness from each one before it.
+struct Pairs {
+    values: Vec<f64>,
+    /// The position of the least.
+    least: usize,
+}
+
+impl Pairs {
+    fn minimum(&self) -> f64 {
+        self.values.get(self.least).copied().unwrap_or(f64::INFINITY)
+    }
+
+    fn update(
+        &mut self,
+        partners: impl Iterator<Item = usize>,
+        value: impl Fn(usize) -> Result<f64>,
+    ) -> Result<()> {
+        let (before, mut stale) = (self.minimum(), false);
+        for partner in partners {
+            self.values[partner] = value(partner)?;
+            stale |= self.values[partner] < before || partner == self.least && before.is_finite();
+        }
+        if stale {
+            self.least = arg_max(self.values.iter().map(|value| -value));
+        }
+        Ok(())
     }
 }
