@@ -103,7 +103,7 @@ impl SscLrr {
         self
     }
 
-    /// Asks for a cross-validated [estimate](Classification::estimate) of accuracy, which repeats
+    /// Asks for a cross-validated [estimate](super::Classification::estimate) of accuracy, which repeats
     /// the search and the training once for each fold. With f folds that is f more trainings for a
     /// classifier with one setting, such as the default, and about f² for each of several settings.
     /// The folds stop once 5,000 samples have been tested.
