@@ -7,6 +7,7 @@ use super::logged::Logged;
 use super::reduction::{Reduction, Samples};
 use super::settings::PrincipalComponents;
 use crate::linalg::ClassMeans;
+use crate::matrix::Groups;
 use crate::{Context, Result};
 
 /// A cluster varies in fewer genes and fewer ways than all samples do.
@@ -14,6 +15,8 @@ const GENES: usize = 1000;
 const COMPONENTS: usize = 10;
 /// They are fitted on this many samples at most, which hold ten of a type that is one in three hundred.
 const FIT_SAMPLES: usize = 3000;
+/// The squared mean of n random samples is seldom this many times their variance over n.
+const BEYOND_CHANCE: f64 = 3.0;
 
 /// Gives the rows of some features components of their own, from genes of their own.
 #[derive(Clone, Copy, Debug)]
@@ -32,23 +35,28 @@ impl OwnComponents<'_> {
         let settings = PrincipalComponents::default().genes(GENES).components(count);
         let fitted = &samples[..samples.len().min(FIT_SAMPLES)];
         let batches = self.logged.data.batches().filter(|all| self.corrected && all.count() > 1);
-        let mut scores = Reduction::to_components(
-            self.logged,
-            Samples { fitted, mapped: &samples, batches },
-            settings,
-            cx,
-        )?
-        .1;
-        // Within one cluster the batches hold like samples, so their means differ by batch alone.
+        let samples = Samples { fitted, mapped: &samples, batches };
+        let (_, mut scores) = Reduction::to_components(self.logged, samples, settings, cx)?;
         if let Some(batches) = self.features.batches().filter(|_| self.corrected) {
-            let batches = batches.among(rows);
-            let means =
-                ClassMeans::of(scores.transpose(), batches.membership(), batches.count()).means;
-            scores
-                .col_iter_mut()
-                .zip(batches.membership())
-                .for_each(|(mut x, &b)| x -= means.col(b));
+            center_batches(&mut scores, &batches.among(rows));
         }
         Ok(scores)
+    }
+}
+
+/// Within one cluster the batches hold like samples, so their means differ by batch alone. A mean
+/// within chance of the centre stays, since taking it off would only add noise.
+fn center_batches(scores: &mut Mat<f64>, batches: &Groups) {
+    let variance = scores.squared_norm_l2() / scores.ncols() as f64;
+    let ClassMeans { means, totals } =
+        ClassMeans::of(scores.transpose(), batches.membership(), batches.count());
+    let differs = |(mean, size): (faer::ColRef<'_, f64>, f64)| {
+        size * mean.squared_norm_l2() > BEYOND_CHANCE * variance
+    };
+    let differs: Vec<bool> = means.col_iter().zip(totals).map(differs).collect();
+    for (mut sample, &batch) in scores.col_iter_mut().zip(batches.membership()) {
+        if differs[batch] {
+            sample -= means.col(batch);
+        }
     }
 }
