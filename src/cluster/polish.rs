@@ -8,7 +8,7 @@ use super::discriminant::Scatter;
 use crate::context::Stage;
 use crate::error::{check_finite, check_shape};
 use crate::grouping::GroupGraph;
-use crate::linalg::{ClassMeans, arg_max};
+use crate::linalg::{ClassMeans, arg_max, squared_offset};
 use crate::matrix::Groups;
 use crate::{Context, Result};
 
@@ -89,15 +89,8 @@ impl Revision for DiscriminantPolish {
         let mut labels = draft.clusters.membership().to_vec();
         let mut sizes = draft.clusters.sizes().to_vec();
         let ClassMeans { means, totals } = ClassMeans::of(draft.profiles, &labels, count);
-        let offset = |i: usize, c: usize| {
-            draft
-                .profiles
-                .row(i)
-                .iter()
-                .zip(means.col_as_slice(c))
-                .map(|(x, m)| (x - m) * (x - m))
-                .sum::<f64>()
-        };
+        let offset =
+            |i: usize, c: usize| squared_offset(draft.profiles.row(i), means.col_as_slice(c));
         let mut spreads = vec![0.0; count];
         labels.iter().enumerate().for_each(|(i, &c)| spreads[c] += offset(i, c) / totals[c]);
         let fits =

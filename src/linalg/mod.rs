@@ -57,6 +57,11 @@ pub(crate) fn unit_rows(matrix: MatRef<'_, f64>) -> Mat<f64> {
     })
 }
 
+/// ‖row − point‖², for a row in any layout.
+pub(crate) fn squared_offset(row: faer::RowRef<'_, f64>, point: &[f64]) -> f64 {
+    row.iter().zip(point).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
 /// The value that `share` of the values lie below, or 0 if there are none. Reorders them.
 pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };

@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef, RowRef};
 use rayon::prelude::*;
 
-use crate::linalg::ClassMeans;
+use crate::linalg::{ClassMeans, squared_offset};
 
 /// The weight, in samples, of what is assumed before any is seen: that a class is as wide as the
 /// others, and that log distances have the standard deviation below.
@@ -65,7 +65,7 @@ impl Extents {
 
     /// Whether any class's mean describes the row better than the mean of all classes does.
     pub(super) fn explain(&self, row: RowRef<'_, f64>) -> bool {
-        let from_center = squared_distance(row, &self.center);
+        let from_center = squared_offset(row, &self.center);
         let mut squares =
             (0..self.class_count()).filter_map(|class| self.square(row, class, false));
         squares.any(|square| square < from_center)
@@ -76,7 +76,7 @@ impl Extents {
     fn square(&self, row: RowRef<'_, f64>, class: usize, member: bool) -> Option<f64> {
         let n = self.sizes[class];
         let divisor = if member { n - 1.0 } else { n + 1.0 };
-        (divisor > 0.0).then(|| squared_distance(row, self.means.col_as_slice(class)) * n / divisor)
+        (divisor > 0.0).then(|| squared_offset(row, self.means.col_as_slice(class)) * n / divisor)
     }
 }
 
@@ -104,8 +104,4 @@ impl Law {
 
 fn log_distance(square: f64, least_square: f64) -> f64 {
     square.max(least_square).ln() / 2.0
-}
-
-fn squared_distance(row: RowRef<'_, f64>, point: &[f64]) -> f64 {
-    row.iter().zip(point).map(|(a, b)| (a - b) * (a - b)).sum()
 }
